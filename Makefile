@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+PYTEST := TQDM_DISABLE=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope -q
+NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
+LESSONS := $(wildcard notebooks/*.ipynb notebooks/solutions/*.ipynb)
+PART_ONE := $(wildcard notebooks/0[1-5]_*.ipynb notebooks/solutions/0[1-5]_*.ipynb)
+
+.PHONY: lab test check lint notebooks bench
+
+lab: .venv/learner
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=. $(LAB_OPTIONS)
+
+test: lint
+	TQDM_DISABLE=1 $(BIN)/python -m helpers.cli compile --jobs 2
+	$(PYTEST) $(NBVAL) tests $(LESSONS)
+
+check: lint
+	$(PYTEST) $(NBVAL) -m "not stan" tests $(PART_ONE)
+
+lint: .venv/author
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/author
+	$(BIN)/python -m tools.notebooks
+
+bench: .venv/author
+	$(BIN)/python -m tools.bench $(ONLY)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("The course needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/learner: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	@touch $@
+
+.venv/author: tools/requirements-dev.txt .venv/learner
+	$(BIN)/python -m pip install --quiet -r $<
+	@touch $@

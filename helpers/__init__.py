@@ -1,0 +1,45 @@
+"""What the lessons import. Each method is first built in the open, in its lesson."""
+
+from helpers import datasets
+from helpers.autoregression import fit_ar
+from helpers.correlation import acf, pacf
+from helpers.decomposition import decompose
+from helpers.exercises.feedback import check, hint
+from helpers.plots.figure import axes, show, sliders
+from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
+from helpers.plots.statistics import plot_correlations, plot_histograms, plot_traces
+from helpers.sampling.errors import SetupError, StanError
+from helpers.sampling.program import show_program
+from helpers.sampling.sampler import sample
+from helpers.setup_check import check_setup
+from helpers.smoothing import centred_average, ema, sma
+from helpers.stationarity import adf
+
+__all__ = [
+    "SetupError",
+    "StanError",
+    "acf",
+    "adf",
+    "axes",
+    "centred_average",
+    "check",
+    "check_setup",
+    "datasets",
+    "decompose",
+    "ema",
+    "fit_ar",
+    "hint",
+    "pacf",
+    "plot_band",
+    "plot_correlations",
+    "plot_forecast",
+    "plot_histograms",
+    "plot_panels",
+    "plot_series",
+    "plot_traces",
+    "sample",
+    "show",
+    "show_program",
+    "sliders",
+    "sma",
+]

@@ -1,0 +1,39 @@
+"""Classical decomposition, from lesson 02."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.series import Values, as_values, like, standardise, whole_number
+from helpers.smoothing import centred_average
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """`trend` and `residual` are NaN for half a period at each end."""
+
+    trend: Values
+    seasonal: Values
+    residual: Values
+
+
+def decompose(y: ArrayLike, period: int, model: str = "additive") -> Decomposition:
+    """Split `y` into parts that add up to it or, if "multiplicative", multiply to it."""
+    if model not in ("additive", "multiplicative"):
+        raise ValueError(f"model must be 'additive' or 'multiplicative', not {model!r}.")
+    values = as_values(y)
+    period = whole_number("period", period, 2, len(values) // 2, " (it takes two full periods)")
+    standardise(values)  # refuses a constant series
+    if model == "multiplicative" and values.min() <= 0:
+        raise ValueError(
+            f"A multiplicative model needs values above zero, but the least is {values.min():g}. "
+            "Use model='additive'."
+        )
+    remove = np.subtract if model == "additive" else np.divide
+
+    trend = centred_average(values, period)
+    detrended = remove(values, trend)
+    means = np.array([np.nanmean(detrended[start::period]) for start in range(period)])
+    seasonal = np.resize(remove(means, means.mean()), len(values))
+    return Decomposition(like(y, trend), like(y, seasonal), like(y, remove(detrended, seasonal)))

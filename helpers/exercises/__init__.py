@@ -1,0 +1,1 @@
+"""The exercises' checks and hints. The lesson files here give the answers away."""

@@ -1,0 +1,24 @@
+"""The check for lesson 00, start here."""
+
+import numpy as np
+
+from helpers.exercises.kinds import Exercise, Function, example
+
+EXERCISES: dict[str, Exercise] = {
+    "largest_fall": Function(
+        right=lambda y: -np.diff(y).min(),
+        cases=[(np.array([5.0, 9, 6, 4]),), (example(30),)],
+        mistakes={
+            "That is the range, which a shuffle would not change. Compare neighbours.": np.ptp,
+            "Right size, wrong sign: give the fall as a positive number.": (
+                lambda y: np.diff(y).min()
+            ),
+            "That is the largest rise.": lambda y: np.diff(y).max(),
+        },
+        hints=[
+            "np.diff(y) holds the change from each value to the next.",
+            "The largest fall is the most negative change.",
+        ],
+        takeaway="Your answer depends on the order, as nearly everything in this course will.",
+    ),
+}

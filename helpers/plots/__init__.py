@@ -1,0 +1,1 @@
+"""Chart plumbing, kept out of the lessons."""

@@ -1,0 +1,53 @@
+"""Plots of correlations, distributions and chains."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from helpers.plots.figure import DATA, FIT, TRUTH, axes, show
+
+
+def plot_correlations(
+    panels: Mapping[str, ArrayLike], n: int, *, unit: str = "steps", alt: str = ""
+) -> None:
+    """ACFs or PACFs side by side from lag 1, over the band for `n` values of white noise."""
+    row = np.ravel(axes(f"lag ({unit})", "correlation", columns=len(panels), sharey=True))
+    for ax, (name, correlations) in zip(row, panels.items()):
+        heights = np.asarray(correlations)[1:]
+        limit = 1.96 / np.sqrt(n)
+        ax.axhspan(-limit, limit, color=DATA, alpha=0.15, lw=0, label="95% band for white noise")
+        ax.bar(np.arange(1, len(heights) + 1), heights, width=0.55, color=FIT)
+        ax.axhline(0, color=DATA, linewidth=0.7)
+        ax.set_title(name, loc="left", fontsize=10, parse_math=False)
+        ax.locator_params("x", integer=True)
+    show(row, alt)
+
+
+def plot_histograms(
+    panels: Mapping[str, ArrayLike],
+    marks: Mapping[str, float] | None = None,
+    *,
+    mark_label: str = "truth",
+    alt: str = "",
+) -> None:
+    """Histograms side by side, each labelled by its name, with a line at any value in `marks`."""
+    row = np.ravel(axes(ylabel="density", columns=len(panels), height=2.8))
+    for ax, (name, draws) in zip(row, panels.items()):
+        bulk = np.quantile(np.asarray(draws), [0.001, 0.995])  # a stray draw would squash the rest
+        ax.hist(np.asarray(draws), bins=40, range=bulk, density=True, color=FIT, alpha=0.7)
+        ax.set(xlabel=name, yticks=[])
+        ax.locator_params("x", nbins=5)
+        if marks and name in marks:
+            ax.axvline(marks[name], color=TRUTH, linestyle="--", linewidth=2, label=mark_label)
+    show(row, alt)
+
+
+def plot_traces(panels: Mapping[str, np.ndarray], *, alt: str = "") -> None:
+    """Each chain's draws in order. A panel's draws are shaped (chain, draw)."""
+    row = np.ravel(axes("draw", columns=len(panels)))
+    for ax, (name, chains) in zip(row, panels.items()):
+        for number, chain in enumerate(chains, 1):
+            ax.plot(chain, linewidth=0.7, label=f"chain {number}")
+        ax.set_ylabel(name)
+    show(row, alt)

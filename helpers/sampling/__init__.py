@@ -1,0 +1,1 @@
+"""Running Stan programs. `sample` is the way in."""

@@ -1,0 +1,52 @@
+"""The child process that compiles or samples, so that the kernel never does.
+
+`process.py` starts it as a script in a scratch folder, which holds the job and gets the outcome.
+It imports no `helpers`, since that would add a second to every fit.
+"""
+
+import contextlib
+import importlib
+import os
+import pickle
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+
+
+def stop_descendants(process: psutil.Process) -> None:
+    for child in process.children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
+def stop_with_parent() -> None:
+    """Standard input closes when the kernel dies, however it dies."""
+    os.read(0, 1)
+    stop_descendants(psutil.Process())
+    shutil.rmtree(Path.cwd(), ignore_errors=True)
+    os._exit(1)
+
+
+def report(chain: int, iteration: int) -> None:
+    print(f"\n@progress {chain} {iteration}", flush=True)
+
+
+def main() -> None:
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    engine = importlib.import_module(sys.argv[1])
+    task, arguments = pickle.loads(Path("job").read_bytes())
+    try:
+        outcome = engine.run(*arguments, report) if task == "run" else engine.build(*arguments)
+        Path("outcome").write_bytes(pickle.dumps(outcome))
+    except Exception as error:
+        Path("failure").write_text(str(error), "utf-8")
+    stop_descendants(psutil.Process())
+    sys.stdout.flush()
+    os._exit(0)  # an orderly exit would wait for the chains that were just stopped
+
+
+if __name__ == "__main__":
+    main()

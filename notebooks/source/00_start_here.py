@@ -1,0 +1,127 @@
+# %% [markdown]
+# # 00 · Start here
+#
+# **What makes a time series different from any other column of numbers?**
+#
+# By the end you will know how the course and its exercises work, whether this machine can run all
+# of it, and why the order of the data matters. You need NumPy and linear regression. You need
+# nothing about time series or Bayesian statistics.
+#
+# About 10 minutes.
+#
+# ## The map
+#
+# Each lesson ends on something that its method cannot do, and the next one does it.
+#
+# | Part | Lessons | You will |
+# |---|---|---|
+# | I. From scratch | 01 to 05 | write each method yourself, on a series of sales |
+# | II. State-space models in Stan | 06 to 12 | fit models in Stan, and find out when a fit is wrong |
+# | III. Forecasting in practice | 13 to 17 | compare methods fairly, and forecast your own file |
+#
+# ## Does everything run?
+#
+# Click on the next cell and press Shift+Enter. It runs a small model in **Stan**, the language that
+# we use from lesson 06. The first time, Stan spends about half a minute compiling it.
+
+# %% tags=["nbval-ignore-output"]
+from helpers import check_setup
+
+check_setup()
+
+# %% [markdown]
+# Two lines that begin `ok` mean that you are ready. If Stan's line says `FAIL`, it also says what
+# to install, and you can leave that until lesson 06.
+#
+# ## Why order matters
+#
+# A **time series** is one quantity recorded at regular intervals. Here are two years of weekly
+# sales, and below them the very same numbers, shuffled.
+
+# %%
+import numpy as np
+import pandas as pd
+
+from helpers import datasets, plot_panels
+
+sales = datasets.surface_sales()["sales"]
+shuffled = pd.Series(np.random.default_rng(1).permutation(sales), sales.index, name="sales")
+plot_panels(
+    {"in order": sales, "shuffled": shuffled},
+    alt="In order, sales climb in two waves. Shuffled, the same numbers jump about at random.",
+)
+
+# %% [markdown]
+# A pandas Series such as `sales` is an array with a label on each value, here the week. Its `diff`
+# method subtracts from each value the one before. Let us see what the shuffle changed.
+
+# %%
+both = pd.DataFrame({"in order": sales, "shuffled": shuffled})
+measures = {"mean": both.mean(), "sd": both.std(), "typical weekly move": both.diff().abs().mean()}
+pd.DataFrame(measures).round()
+
+# %% [markdown]
+# The mean and the standard deviation (sd) cannot tell the two apart, and neither could a histogram.
+# Yet in the real order, guessing that next week will repeat this week is off by about 85 units.
+# After the shuffle it is off by about five times as much. All that lets us forecast was in the
+# order.
+
+# %% tags=["claim"]
+assert np.isclose(*measures["mean"]) and np.isclose(*measures["sd"])
+in_order, after_shuffle = measures["typical weekly move"]
+assert round(in_order) == 85 and 4.3 < after_shuffle / in_order < 5.7
+
+# %% [markdown]
+# ## How exercises work
+#
+# An exercise has a `...` for you to replace, and a `check` that tries your answer and tells you
+# what it found. Later cells never depend on your answer, so you can skip one and come back.
+#
+# ### Exercise 1: the worst week
+#
+# Return the largest fall from one value of the NumPy array `y` to the next, as a positive number.
+# For `[5, 9, 6, 4]` that is 3. Run the cell untouched first, then try a wrong answer on purpose,
+# such as `y.max() - y.min()`.
+
+# %% tags=["exercise"]
+from helpers import check
+
+
+def largest_fall(y):
+    # solution
+    return -np.diff(y).min()
+    # starter: return ...
+
+
+check("largest_fall", largest_fall)
+
+# %% [markdown]
+# When you are stuck, `hint` gives you one more hint each time you run it. It is loaded along with
+# `check` in every lesson.
+
+# %%
+from helpers import hint
+
+hint("largest_fall")
+
+# %% [markdown]
+# Some questions have no single answer, and come with ours folded away. Here is one. To test a
+# regression you would set aside a random fifth of the rows. Why is that a poor test of a forecast?
+#
+# <details><summary>Model answer</summary>
+#
+# Most of the weeks set aside would have known neighbours on both sides, and filling in between two
+# neighbours is far easier than going beyond the last one. A fair test sets aside the end of the
+# series, and lets the method see only what came before.
+#
+# </details>
+#
+# The `solutions` folder has every lesson solved and run, for when you want to compare or only read.
+#
+# ## Key points
+#
+# - In a time series, neighbouring values are related, and a forecast is built from that relation.
+# - A summary that ignores the order cannot see it.
+#
+# The weekly jitter makes even the direction of these sales hard to read.
+# [Lesson 01](01_moving_averages.ipynb) calms it.

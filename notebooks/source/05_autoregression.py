@@ -1,0 +1,347 @@
+# %% [markdown]
+# # 05 · Autoregression
+#
+# **What will sales be over the next 14 weeks, and how far off might we be?**
+#
+# By the end you will be able to fit an autoregression, forecast with it, put an interval on the
+# forecast, and find out whether it beats a guess.
+#
+# About 50 minutes.
+
+# %%
+import numpy as np
+import pandas as pd
+
+from helpers import axes, check, datasets, hint, plot_forecast, plot_series, show, sliders
+
+surface = datasets.surface_sales()
+train, test = surface["sales"].iloc[:90], surface["sales"].iloc[90:]
+
+# %% [markdown]
+# We fit on the first 90 weeks, the **training** data, and hold back the last 14 as a **test**.
+#
+# ## A regression on the past
+#
+# An **autoregression** of order $p$, or AR($p$), predicts each value from the $p$ before it. With
+# $p = 2$:
+#
+# $$y_t = c + \phi_1 y_{t-1} + \phi_2 y_{t-2} + e_t$$
+#
+# Here $c$ is the intercept, $\phi_1$ and $\phi_2$ (phi) are the coefficients, and $e_t$ is normal
+# white noise with standard deviation $\sigma$ (sigma). Two coefficients allow a surprising range of
+# behaviour. These three series are driven by the very same noise.
+
+# %%
+from helpers import plot_panels
+
+
+def simulate(phi_1, phi_2):
+    y = np.random.default_rng(1).normal(size=120)
+    for t in range(2, len(y)):
+        y[t] += phi_1 * y[t - 1] + phi_2 * y[t - 2]
+    return pd.Series(y, name="y")
+
+
+plot_panels(
+    {f"phi = {phi}": simulate(*phi) for phi in [(0.9, 0), (-0.8, 0), (1.6, -0.9)]},
+    alt="Coefficients (0.9, 0) give slow drifts, (-0.8, 0) a zigzag and (1.6, -0.9) regular waves.",
+)
+
+# %% [markdown]
+# A positive $\phi_1$ gives long excursions and a negative one a zigzag. A negative $\phi_2$ acts
+# like a spring, and gives waves. With the sliders, find where the series stops coming back. Watch
+# the sum $\phi_1 + \phi_2$ as it passes 1.
+
+
+# %% tags=["nbval-ignore-output"]
+def explore(phi_1=0.5, phi_2=0.4):
+    plot_series(simulate(phi_1, phi_2), alt=f"An AR(2) series with coefficients {phi_1}, {phi_2}.")
+
+
+sliders(explore, phi_1=(-2.0, 2.0, 0.05), phi_2=(-1.0, 1.0, 0.05))
+
+# %% [markdown]
+# At a sum of exactly 1 the series has lesson 04's unit root, and beyond it explodes. An AR(2) is
+# stationary when $\phi_1 + \phi_2 < 1$, $\phi_2 - \phi_1 < 1$ and $\phi_2 > -1$.
+#
+# ## Fitting by least squares
+#
+# This is ordinary regression, once the data is laid out with a row for each week that has $p$ weeks
+# before it.
+#
+# ### Exercise 1: any order
+#
+# Lesson 03 had you do this for two lags. Now return the least-squares estimates for any `p`, in the
+# order $c, \phi_1, \dots, \phi_p$.
+
+
+# %% tags=["exercise"]
+def ar_estimates(y, p):
+    # solution
+    lags = [y[p - k : len(y) - k] for k in range(1, p + 1)]
+    columns = np.column_stack([np.ones(len(y) - p), *lags])
+    return np.linalg.lstsq(columns, y[p:])[0]
+    # starter: return ...
+
+
+check("ar_estimates", ar_estimates)
+
+# %%
+from helpers import fit_ar
+
+model = fit_ar(train, 2)
+print(f"c = {model.intercept:.1f}, phi = {model.coefficients.round(3)}, sigma = {model.sigma:.0f}")
+
+# %% [markdown]
+# The prediction is roughly the average of the last two weeks. The coefficients sum to 0.96, just
+# short of a unit root.
+#
+# ## Forecasting
+#
+# For week 90 we put the last two sales into the equation and set the noise to its mean, zero. For
+# week 91 we need week 90, which we don't have, so we use its forecast. And so on, out to the
+# **horizon**, the number of steps that we want.
+
+# %% tags=["claim"]
+assert round(model.coefficients.sum(), 2) == 0.96
+
+# %% [markdown]
+# ### Exercise 2: feed it its own forecasts
+#
+# Return the next `horizon` forecasts after the array `y`. `coefficients[0]` is $\phi_1$, and there
+# may be any number of them.
+
+
+# %% tags=["exercise"]
+def ar_forecast(y, intercept, coefficients, horizon):
+    # solution
+    path = list(y)
+    for _ in range(horizon):
+        path.append(intercept + sum(phi * path[-k] for k, phi in enumerate(coefficients, 1)))
+    return np.array(path[len(y) :])
+    # starter: return ...
+
+
+check("ar_forecast", ar_forecast)
+
+# %% [markdown]
+# A forecast's error means little until you compare it with a **baseline**, a forecast that takes no
+# skill. The **naive** one repeats the last value. The **drift** one continues the straight line
+# from the first value to the last.
+
+# %%
+ahead = np.arange(1, 15)
+forecasts = {
+    "AR(2)": model.forecast(14),
+    "naive": np.full(14, train.iloc[-1]),
+    "drift": train.iloc[-1] + ahead * train.diff().mean(),
+}
+plot_forecast(
+    train.iloc[50:],
+    lines=forecasts,
+    actual=test,
+    alt="Sales fall over the 14 test weeks. The AR(2) forecast stays nearly flat, above them.",
+)
+
+# %% [markdown]
+# We score each by its mean absolute error (MAE), in units, and its mean absolute percentage error
+# (MAPE), which divides each miss by the actual value.
+
+
+# %%
+def score(forecast):
+    miss = np.abs(test - forecast)
+    return {"MAE": miss.mean(), "MAPE (%)": 100 * (miss / test).mean()}
+
+
+pd.DataFrame({name: score(forecast) for name, forecast in forecasts.items()}).T.round(1)
+
+# %% [markdown]
+# AR(2) misses by 118 units, or 9%, and beats both baselines. But the picture shows that it had no
+# idea that sales were about to fall.
+
+# %% tags=["claim"]
+assert [round(score(f)["MAE"]) for f in forecasts.values()][:2] == [118, 150]
+assert round(score(forecasts["AR(2)"])["MAPE (%)"]) == 9 and score(forecasts["drift"])["MAE"] > 150
+
+# %% [markdown]
+# ## Where is the forecast going?
+#
+# ### Exercise 3: the far future
+#
+# Left to run, a stationary AR forecast settles at a value that the equation leaves unchanged.
+# Return that value.
+
+
+# %% tags=["exercise"]
+def long_run_mean(intercept, coefficients):
+    # solution
+    return intercept / (1 - np.sum(coefficients))
+    # starter: return ...
+
+
+check("long_run_mean", long_run_mean)
+
+# %% [markdown]
+# For our model it is about 1,400, and that is where the forecast would stay for ever. AR(2) knows
+# neither trend nor season. We can tell a plain regression about both: its columns are a constant,
+# the week, and a sine and cosine with a period of 52. Such a pair is called a **harmonic**, and
+# together they can make a wave of any height and timing.
+
+# %%
+week = np.arange(90 + 52)
+angle = 2 * np.pi * week / 52
+columns = np.column_stack([np.ones(len(week)), week, np.sin(angle), np.cos(angle)])
+curve = columns[90:] @ np.linalg.lstsq(columns[:90], train)[0]
+
+plot_forecast(
+    train,
+    lines={"AR(2)": model.forecast(52), "trend + harmonic": curve},
+    actual=test,
+    alt="Over a year AR(2) flattens out near 1,400, while the regression dips and climbs again.",
+)
+print(f"MAE of trend + harmonic: {score(curve[:14])['MAE']:.0f}")
+
+# %% [markdown]
+# The regression more than halves the error. It has an unfair advantage, being the recipe that made
+# the data, but the moral is general: the right structure is worth more than a clever fit.
+
+# %% tags=["claim"]
+assert round(score(curve[:14])["MAE"]) == 53 and abs(model.forecast(2000).iloc[-1] - 1400) < 10
+
+# %% [markdown]
+# The long-run mean also explains a common puzzle. statsmodels has two ways to fit an AR(2), and
+# both report something called `const`. (`ARIMA` is a wider family that lesson 13 covers.)
+
+# %%
+from statsmodels.tsa.ar_model import AutoReg
+from statsmodels.tsa.arima.model import ARIMA
+
+prices = surface["price"]
+print(f"AutoReg: {AutoReg(prices, 2).fit().params['const']:.0f}")
+print(f"ARIMA:   {ARIMA(prices, order=(2, 0, 0)).fit().params['const']:.0f}")
+print(f"mean price: {prices.mean():.0f}")
+
+# %% [markdown]
+# `AutoReg` reports the intercept, and `ARIMA` the long-run mean. Put the second where the first
+# belongs and your forecast will be wildly wrong.
+
+# %% tags=["claim"]
+assert np.isclose(AutoReg(prices, 2).fit().params["const"], fit_ar(prices, 2).intercept)
+assert abs(ARIMA(prices, order=(2, 0, 0)).fit().params["const"] - prices.mean()) < 5
+
+# %% [markdown]
+# ## Intervals by simulation
+#
+# Our forecast set all future noise to zero. If we draw the noise at random in its place, each run
+# gives one possible future, or **path**. `simulate` returns 4,000 of them, one in each row. A **90%
+# interval** for a week is the range that holds the middle 90% of the paths in that week.
+#
+# ### Exercise 4: from paths to an interval
+#
+# Return two arrays, the lower and the upper end at each step, for an interval that holds the given
+# `share` of the paths. `np.quantile` will help.
+
+
+# %% tags=["exercise"]
+def interval(paths, share):
+    # solution
+    tail = (1 - share) / 2
+    return np.quantile(paths, tail, axis=0), np.quantile(paths, 1 - tail, axis=0)
+    # starter: return ...
+
+
+check("interval", interval)
+
+# %%
+paths = model.simulate(14)
+plot_forecast(
+    train.iloc[50:],
+    paths,
+    actual=test,
+    alt="The 90% interval widens from 160 to 350 units either side, and holds all 14 test weeks.",
+)
+
+# %% [markdown]
+# The shaded **fan** widens because each week's noise is passed on to the next. It holds all 14 test
+# weeks: the model did not see the fall coming, but it knew that it didn't know.
+#
+# The same three steps, fit, simulate and draw, work on the laptop's price. Here is an AR(3) on all
+# 104 weeks, eight weeks ahead.
+
+# %% tags=["claim"]
+low, high = np.quantile(paths, [0.05, 0.95], axis=0)
+assert ((low < test) & (test < high)).all() and np.allclose(
+    (high - low)[[0, -1]], [320, 700], rtol=0.1
+)
+
+# %%
+price_model = fit_ar(prices, 3)
+plot_forecast(
+    prices,
+    price_model.simulate(8),
+    {"naive": np.full(8, prices.iloc[-1])},
+    alt="The price forecast creeps up from 807 to 820 dollars, in an interval of about 50 each way.",
+)
+
+# %% [markdown]
+# The forecast creeps from 807 to 820 dollars, on its way back to the long-run mean. That move is
+# small beside the interval, and the naive forecast lies well inside it.
+
+# %% tags=["claim"]
+assert price_model.forecast(8).round().iloc[[0, -1]].tolist() == [807, 820]
+
+# %% [markdown]
+# ## Choosing $p$
+#
+# For this we want a series that really does return to its mean: three centuries of yearly sunspot
+# counts. For an AR($p$), lesson 03's PACF should be near zero beyond lag $p$.
+
+# %%
+from helpers import pacf, plot_correlations
+
+sunspots = datasets.sunspots()
+plot_series(sunspots, alt="Sunspot numbers rise and fall about every eleven years.")
+plot_correlations(
+    {"PACF of sunspots": pacf(sunspots, 20)},
+    len(sunspots),
+    unit="years",
+    alt="The PACF is large at lags 1 and 2, and has a smaller run outside the band at lags 6 to 9.",
+)
+
+# %% [markdown]
+# Two lags do most of the work, and the negative second one is the spring that makes the cycle. Lags
+# 6 to 9 add something too. Is it enough to be worth seven more coefficients?
+#
+# More lags always fit the training data better, so we charge for each. With $N$ residuals whose
+# mean square is $s^2$, **Akaike's information criterion** is $\text{AIC} = N \log s^2 + 2p$, and
+# lower is better. Every candidate must be scored on the same years, so we trim the start to suit.
+
+
+# %%
+def aic(p, most=15):
+    residuals = fit_ar(sunspots.iloc[most - p :], p).residuals
+    return len(residuals) * np.log(np.mean(residuals**2)) + 2 * p
+
+
+orders = range(2, 16)
+ax = axes("order p", "AIC")
+ax.plot(orders, [aic(p) for p in orders], "o-")
+show(ax, alt="AIC drops steeply from order 5 to its least at order 9, then creeps up.")
+
+# %% [markdown]
+# AIC agrees with the PACF, and picks nine. After that, each lag costs more than it brings.
+
+# %% tags=["claim"]
+assert min(range(1, 16), key=aic) == 9 and (pacf(sunspots, 9)[6:] > 1.96 / np.sqrt(309)).all()
+
+# %% [markdown]
+# ## Key points
+#
+# - An AR model is a regression on the past, and forecasts by feeding on its own output.
+# - A stationary AR forecast fades to a fixed mean. It has no trend and no calendar.
+# - Give every forecast a baseline to beat and an interval.
+#
+# Our fan has a flaw. Every path used the same coefficients, as if 88 noisy weeks had told us them
+# exactly. Their sum could easily be 0.92 or 1.00, and those give different futures.
+# [Lesson 06](06_first_stan_model.ipynb) carries that doubt into the forecast.

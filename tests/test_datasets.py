@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+from helpers import datasets
+
+
+def test_synthetic_series_follow_their_recipes():
+    surface, walk = datasets.surface_sales(), datasets.random_walk()
+    assert surface.sum().tolist() == approx([104490.747, 87317.604], abs=1e-3)
+    assert surface.sales[:2].tolist() == approx([339.737, 300.397], abs=1e-3)
+    assert [walk[1], walk[99], walk.sum()] == approx([8.33072, 9.51439, 526.02296], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("series", "rows", "start", "total"),
+    [
+        (datasets.air_passengers(), 144, "1949-01", 40363),
+        (datasets.nile(), 100, "1871", 91935),
+        (datasets.seatbelts().drivers, 192, "1969-01", 320699),
+        (datasets.seatbelts().van_drivers_killed, 192, "1969-01", 1739),
+        (datasets.co2(), 2284, "1958-03-29", 756816.5),
+        (datasets.sunspots(), 309, "1700", 15373.4),
+    ],
+    ids=range(6),
+)
+def test_real_series_are_whole(series, rows, start, total):
+    assert (len(series), series.index[0]) == (rows, pd.Timestamp(start))
+    assert series.sum() == approx(total)
+    assert series.index.freq
+
+
+def test_importing_helpers_loads_neither_stan_nor_statsmodels():
+    code = "import sys, helpers; print({'stan', 'httpstan', 'cmdstanpy', 'statsmodels'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,82 @@
+import json
+import re
+
+import nbformat
+import pytest
+
+from helpers.locations import COURSE
+from tools import lessons, notebooks
+
+every_lesson = pytest.mark.parametrize("source", lessons.SOURCES, ids=lambda path: path.stem)
+
+
+@every_lesson
+def test_generated_notebooks_match_their_source(source):
+    assert notebooks.is_current(lessons.learner_path(source), lessons.learner_notebook(source))
+    assert notebooks.is_current(lessons.solved_path(source), lessons.solved_notebook(source))
+    assert not notebooks.was_worked_in(lessons.learner_path(source))
+
+
+@every_lesson
+def test_a_lesson_has_exercises_and_claims(source):
+    tags = [tag for cell in lessons.solved_notebook(source).cells for tag in lessons.tags(cell)]
+    assert tags.count("exercise") >= (1 if source.name.startswith("00") else 4)
+    assert "claim" in tags
+    learner = lessons.learner_notebook(source).cells
+    assert not any("claim" in lessons.tags(cell) or "starter:" in cell.source for cell in learner)
+
+
+@every_lesson
+def test_solved_outputs_are_fit_to_read(source):
+    for cell in notebooks.read(lessons.solved_path(source)).cells:
+        if cell.cell_type != "code":
+            continue
+        assert cell.execution_count  # or nbval would not compare it
+        if "exercise" in lessons.tags(cell):
+            assert cell.outputs[-1].text.startswith("Correct.")
+        for output in cell.outputs:
+            assert output.output_type != "error" and output.get("name") != "stderr"
+            if "image/png" in output.get("data", {}):
+                assert len(output.metadata["image/png"]["alt"]) > 30
+            else:
+                assert not re.search(r"0x[0-9a-f]{6}|site-packages|/tmp/", json.dumps(output))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        COURSE / "README.md",
+        *sorted(COURSE.glob("docs/*.md")),
+        *map(lessons.solved_path, lessons.SOURCES),
+    ],
+    ids=lambda path: path.name,
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.fixture
+def source(tmp_path):
+    for folder in ("source", "solutions"):
+        (tmp_path / folder).mkdir()
+    path = tmp_path / "source" / "01_tiny.py"
+    path.write_text('# %% tags=["exercise"]\n# solution\nx = 1\n# starter: x = ...\nprint(x)\n')
+    assert notebooks.regenerate(path)
+    path.write_text(path.read_text().replace("x", "z").replace("ezercise", "exercise"))
+    return path
+
+
+def test_an_untouched_notebook_follows_its_source(source):
+    assert notebooks.regenerate(source)
+    assert notebooks.read(lessons.learner_path(source)).cells[0].source == "z = ...\nprint(z)"
+    assert notebooks.read(lessons.solved_path(source)).cells[0].outputs[0].text == "1\n"
+
+
+@pytest.mark.parametrize("copy", [lessons.learner_path, lessons.solved_path])
+def test_a_worked_notebook_is_never_overwritten(source, copy):
+    notebook = notebooks.read(copy(source))
+    notebook.cells[0].source = "x = 'my answer'"
+    nbformat.write(notebook, copy(source))
+    assert not notebooks.regenerate(source, force=True)
+    assert "my answer" in copy(source).read_text()

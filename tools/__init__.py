@@ -1,0 +1,1 @@
+"""For authors: notebook generation and benchmarks."""
