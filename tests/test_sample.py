@@ -98,7 +98,8 @@ def is_gone(process):
 @pytest.mark.stan
 class TestWithACompiler:
     @pytest.fixture(scope="class", autouse=True)
-    def race(self, tmp_path_factory):
+    @classmethod
+    def race(cls, tmp_path_factory):
         """Two kernels meet the same new program at once. Later tests reuse what they compiled."""
         folder = tmp_path_factory.mktemp("race")
         with pytest.MonkeyPatch.context() as patch:

@@ -40,7 +40,7 @@ def hint(name: str) -> None:
 
 @cache
 def all_exercises() -> dict[str, Exercise]:
-    found = {}
+    found: dict[str, Exercise] = {}
     for module in pkgutil.iter_modules(exercises.__path__):
         if module.name.startswith("lesson"):
             found |= importlib.import_module(f"{exercises.__name__}.{module.name}").EXERCISES

@@ -40,7 +40,7 @@ def axes(
 def show(ax: Any, alt: str = "") -> None:
     """Display the figure that `ax` belongs to. `alt` tells its point to those who can't see it."""
     figure = np.ravel(ax)[0].figure
-    entries = {}
+    entries: dict[str, Any] = {}
     for panel in figure.axes:
         handles, labels = panel.get_legend_handles_labels()
         entries.update(zip(labels, handles))

@@ -9,13 +9,13 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from numpy.typing import ArrayLike
 
 from helpers.plots.figure import DATA, FIT, FORECAST, TRUTH, axes, show
-from helpers.series import future_index
+from helpers.series import Values, future_index
 
 Lines = Mapping[str, ArrayLike]
 
 
 def plot_series(
-    y: ArrayLike,
+    y: Values,
     lines: Lines | None = None,
     *,
     draws: np.ndarray | None = None,
@@ -68,7 +68,7 @@ def plot_band(
 
 
 def plot_forecast(
-    y: ArrayLike,
+    y: Values,
     draws: np.ndarray | None = None,
     lines: Lines | None = None,
     *,

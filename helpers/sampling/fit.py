@@ -87,8 +87,8 @@ def _gather(columns: list[str], values: np.ndarray) -> dict[str, np.ndarray]:
     """Stan's columns level.1, level.2, ... as one array called level."""
     places = defaultdict(list)
     for column, label in enumerate(columns):
-        name, *position = label.split(".")
-        places[name].append((column, tuple(int(i) - 1 for i in position)))
+        name, *subscripts = label.split(".")
+        places[name].append((column, tuple(int(i) - 1 for i in subscripts)))
     variables = {}
     for name, entries in places.items():
         shape = tuple(i + 1 for i in max(position for _, position in entries))

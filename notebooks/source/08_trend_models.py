@@ -225,5 +225,5 @@ check("simple_r_hat", simple_r_hat)
 # - Small steps in a slope add up to large moves in the level.
 # - A plot of a fit cannot tell you whether the sampler worked. Read the diagnostics first.
 #
-# [Lesson 09](09_sampler_diagnostics.ipynb) finds out what went wrong, and that the graceful curve
+# Lesson 09 finds out what went wrong, and that the graceful curve
 # is the worst offender.

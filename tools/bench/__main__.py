@@ -1,0 +1,16 @@
+"""`python -m tools.bench [section ...]` measures, and rewrites the tables in docs/benchmarks.md."""
+
+import importlib
+import os
+import sys
+
+from tools.bench.report import publish
+
+SECTIONS = ["compiling", "lessons"]
+
+if __name__ == "__main__":
+    os.environ["TQDM_DISABLE"] = "1"
+    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"No section {', '.join(unknown)}. Choose from {', '.join(SECTIONS)}.")
+    for section in sys.argv[1:] or SECTIONS:
+        publish(section, importlib.import_module(f"tools.bench.{section}").measure())
