@@ -94,5 +94,5 @@ def _gather(columns: list[str], values: np.ndarray) -> dict[str, np.ndarray]:
         shape = tuple(i + 1 for i in max(position for _, position in entries))
         variables[name] = np.empty(values.shape[:2] + shape)
         for column, position in entries:
-            variables[name][:, :, *position] = values[:, :, column]
+            np.moveaxis(variables[name], (0, 1), (-2, -1))[position] = values[:, :, column]
     return variables

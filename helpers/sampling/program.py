@@ -27,7 +27,7 @@ def program_names() -> list[str]:
 
 
 def show_program(program: str | Path) -> None:
-    """Print a Stan program, or an include file such as "kalman.stanfunctions"."""
+    """Print a Stan program."""
     print(_locate(program).read_text("utf-8-sig").rstrip())
 
 

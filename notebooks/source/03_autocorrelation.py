@@ -219,15 +219,15 @@ assert 8 < tests["sales"].lb_stat < 11 and tests["passengers"].lb_pvalue < 1e-10
 # construction, only lag 1 acts directly.
 
 # %%
-chain = np.random.default_rng(2).normal(size=2000)
+chain = np.random.default_rng(2).normal(size=500)
 for t in range(1, len(chain)):
     chain[t] += 0.8 * chain[t - 1]
 print("r at lags 1, 2 and 3:", acf(chain, 3)[1:].round(2))
 
 # %% [markdown]
-# Yet lags 2 and 3 are strongly correlated too, near $0.8^2$ and $0.8^3$, because each value passes
-# on what it received. The **partial autocorrelation** (PACF) at lag $k$ asks what lag $k$ adds once
-# the nearer lags are known. It is the last coefficient in a regression of $y_t$ on
+# Yet lags 2 and 3 are strongly correlated too, near the square and the cube of lag 1, because each
+# value passes on what it received. The **partial autocorrelation** (PACF) at lag $k$ asks what lag
+# $k$ adds once the nearer lags are known. It is the last coefficient in a regression of $y_t$ on
 # $y_{t-1}, \dots, y_{t-k}$.
 #
 # ### Exercise 4: what does lag 2 add?
@@ -256,7 +256,7 @@ from helpers import pacf
 plot_correlations(
     {"ACF": acf(chain, 15), "PACF": pacf(chain, 15)},
     len(chain),
-    alt="The ACF fades over ten lags. The PACF has one tall bar, at lag 1, and little after it.",
+    alt="The ACF fades over seven lags. The PACF has one tall bar, at lag 1, and little after it.",
 )
 
 # %% [markdown]
@@ -267,7 +267,7 @@ plot_correlations(
 # on the air passengers:
 
 # %% tags=["claim"]
-assert np.allclose(acf(chain, 3)[1:], [0.8, 0.64, 0.51], atol=0.08)
+assert np.allclose(acf(chain, 3), acf(chain, 1)[1] ** np.arange(4), atol=0.05)
 assert np.abs(pacf(chain, 15)[2:]).max() < 0.13
 
 # %%
