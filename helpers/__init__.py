@@ -5,6 +5,8 @@ from helpers.autoregression import fit_ar
 from helpers.correlation import acf, pacf
 from helpers.decomposition import decompose
 from helpers.exercises.feedback import check, hint
+from helpers.forecasts import Forecast
+from helpers.kalman import kalman_filter, kalman_smoother, simulation_smoother
 from helpers.plots.figure import axes, show, sliders
 from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
 from helpers.plots.statistics import plot_correlations, plot_histograms, plot_traces
@@ -14,8 +16,11 @@ from helpers.sampling.sampler import sample
 from helpers.setup_check import check_setup
 from helpers.smoothing import centred_average, ema, sma
 from helpers.stationarity import adf
+from helpers.structural.fitting import fit_structural
+from helpers.structural.structure import state_space
 
 __all__ = [
+    "Forecast",
     "SetupError",
     "StanError",
     "acf",
@@ -28,7 +33,10 @@ __all__ = [
     "decompose",
     "ema",
     "fit_ar",
+    "fit_structural",
     "hint",
+    "kalman_filter",
+    "kalman_smoother",
     "pacf",
     "plot_band",
     "plot_correlations",
@@ -40,6 +48,8 @@ __all__ = [
     "sample",
     "show",
     "show_program",
+    "simulation_smoother",
     "sliders",
     "sma",
+    "state_space",
 ]

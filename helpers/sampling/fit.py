@@ -17,6 +17,10 @@ class Fit:
         self, program: Program, columns: list[str], values: np.ndarray, max_depth: int
     ) -> None:
         self.program = program
+        self.watched = [
+            *program.declared["parameters"],
+            *program.declared["transformed parameters"],
+        ]
         self._max_depth = max_depth
         self._variables = _gather(columns, values)
 
@@ -42,15 +46,13 @@ class Fit:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The five diagnostics, over the parameters and the transformed parameters."""
-        declared = self.program.declared
-        derived = [name for name in declared["transformed parameters"] if name in self]
-        table = pd.concat(
-            [mixing(*self._scalars(tuple(name for name in declared["parameters"] if name in self)))]
-            # A transformed parameter may be constant by design, and then it has no R-hat.
-            + [mixing(*self._scalars((name,))).dropna() for name in derived]
-        )
-        return diagnose(table, self._variables, self._max_depth)
+        """The five diagnostics, with R-hat and ESS taken over the `watched` variables."""
+        tables = []
+        for name in filter(self.__contains__, self.watched):
+            table = mixing(*self._scalars((name,)))
+            # Anything but a parameter may be constant by design, and then it has no R-hat.
+            tables.append(table if name in self.program.declared["parameters"] else table.dropna())
+        return diagnose(pd.concat(tables), self._variables, self._max_depth)
 
     @property
     def problems(self) -> list[str]:

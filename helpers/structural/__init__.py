@@ -1,0 +1,1 @@
+"""Structural models: a trend, a season and regressors, with the states integrated out."""
