@@ -9,7 +9,7 @@ from helpers.forecasts import Forecast
 from helpers.kalman import kalman_filter, kalman_smoother, simulation_smoother
 from helpers.plots.figure import axes, show, sliders
 from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
-from helpers.plots.statistics import plot_correlations, plot_histograms, plot_traces
+from helpers.plots.statistics import plot_correlations, plot_histograms, plot_ranks, plot_traces
 from helpers.sampling.errors import SetupError, StanError
 from helpers.sampling.program import show_program
 from helpers.sampling.sampler import sample
@@ -43,6 +43,7 @@ __all__ = [
     "plot_forecast",
     "plot_histograms",
     "plot_panels",
+    "plot_ranks",
     "plot_series",
     "plot_traces",
     "sample",

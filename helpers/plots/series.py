@@ -59,12 +59,18 @@ def plot_panels(
 
 
 def plot_band(
-    index: pd.Index, draws: np.ndarray, lines: Lines | None = None, *, title: str = "", ax: Any
+    draws: pd.DataFrame,
+    lines: Lines | None = None,
+    *,
+    title: str = "",
+    alt: str = "",
+    ax: Any = None,
 ) -> None:
-    """The median and 90% band of `draws` with no data under them, as for a slope or a season."""
-    _band(ax, index, draws, FIT, "posterior median")
-    _lines(ax, index, lines, skip=True)
-    _finish(ax, pd.Series(np.nan, index), title, None)
+    """The median and 90% band of a component, whose `draws` have a column for each date."""
+    panel = ax or axes()
+    _band(panel, draws.columns, draws.to_numpy(), FIT, "posterior median")
+    _lines(panel, draws.columns, lines, skip=True)
+    _finish(panel, pd.Series(np.nan, draws.columns), title, alt if ax is None else None)
 
 
 def plot_forecast(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.plots.figure import DATA, FIT, TRUTH, axes, show
+from helpers.plots.figure import DATA, FIT, LINES, TRUTH, axes, show
 
 
 def plot_correlations(
@@ -50,4 +50,15 @@ def plot_traces(panels: Mapping[str, np.ndarray], *, alt: str = "") -> None:
         for number, chain in enumerate(chains, 1):
             ax.plot(chain, linewidth=0.7, label=f"chain {number}")
         ax.set_ylabel(name)
+    show(row, alt)
+
+
+def plot_ranks(chains: np.ndarray, *, alt: str = "") -> None:
+    """Rank all the draws together, then show a histogram of each chain's ranks."""
+    ranks = chains.ravel().argsort().argsort().reshape(chains.shape)
+    row = np.ravel(axes("rank", "draws", columns=len(chains), height=2.6, sharey=True))
+    for number, (ax, own) in enumerate(zip(row, ranks)):
+        ax.hist(own, bins=20, range=(0, chains.size), color=LINES[number % len(LINES)])
+        ax.axhline(len(own) / 20, color=DATA, linestyle="--", label="if the chains agreed")
+        ax.set_title(f"chain {number + 1}", loc="left", fontsize=10)
     show(row, alt)

@@ -25,8 +25,9 @@ class StructuralFit:
     def __init__(self, problem: Problem, fit: Fit, seed: int) -> None:
         self._problem, self._fit, self._seed = problem, fit, seed
         self._sigmas = fit["sigma"]
-        no_coefficients = np.empty((len(self._sigmas), 0))
-        self._coefficients = fit["coefficients"] if "coefficients" in fit else no_coefficients
+        self._coefficients = np.empty((len(self._sigmas), 0))
+        if "coefficients" in fit:
+            self._coefficients = fit["coefficients"]
 
         regressors = problem.regressors
         effects = self._coefficients[:, : len(regressors.sizes)] / regressors.sizes

@@ -123,5 +123,5 @@ hint("largest_fall")
 # - In a time series, neighbouring values are related, and a forecast is built from that relation.
 # - A summary that ignores the order cannot see it.
 #
-# The weekly jitter makes even the direction of these sales hard to read.
-# [Lesson 01](01_moving_averages.ipynb) calms it.
+# The weekly jitter makes even the direction of these sales hard to read. [Lesson
+# 01](01_moving_averages.ipynb) calms it.

@@ -348,5 +348,5 @@ assert 0.2 < shares[0] < 0.8 and shares[1] > 0.97
 # - Simulate before fitting to judge the priors, and afterwards to judge the model.
 #
 # An AR model has one kind of noise, and passes every bit of it on to the future. But a miscounted
-# week should be forgotten, while a new competitor should not.
-# [Lesson 07](07_local_level.ipynb) builds a model that can tell the two apart.
+# week should be forgotten, while a new competitor should not. [Lesson 07](07_local_level.ipynb)
+# builds a model that can tell the two apart.

@@ -138,8 +138,7 @@ show(stack, alt="Three fitted levels, each of which looks like a reasonable acco
 # %% [markdown]
 # The local level and the local linear trend follow every summer peak. The smooth trend comes out as
 # a graceful curve through the middle, the very picture of a trend. (Yours may differ, for a reason
-# that we are coming to.) Now the two models that have
-# a slope, 100 months ahead.
+# that we are coming to.) Now the two models that have a slope, 100 months ahead.
 
 # %%
 stack = axes(rows=2, sharex=True)
@@ -225,5 +224,5 @@ check("simple_r_hat", simple_r_hat)
 # - Small steps in a slope add up to large moves in the level.
 # - A plot of a fit cannot tell you whether the sampler worked. Read the diagnostics first.
 #
-# Lesson 09 finds out what went wrong, and that the graceful curve
+# [Lesson 09](09_sampler_diagnostics.ipynb) finds out what went wrong, and that the graceful curve
 # is the worst offender.

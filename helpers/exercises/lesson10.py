@@ -1,0 +1,75 @@
+"""Checks for lesson 10, the Kalman filter."""
+
+import numpy as np
+
+from helpers.exercises.kinds import Choice, Exercise, Function, Value, example
+from helpers.exercises.stan_program import StanProgram, agrees, exact_local_level
+
+OBSERVED = np.arange(200) % 10 < 4
+WITH_GAPS = np.where(OBSERVED, example(200) + np.random.default_rng(1).normal(size=200), np.nan)
+
+
+def _steady_gain(ratio: float) -> float:
+    """`ratio` is the level's variance over the observation's."""
+    return (np.sqrt(ratio**2 + 4 * ratio) - ratio) / 2
+
+
+EXERCISES: dict[str, Exercise] = {
+    "updated_level": Value(
+        right=1040,
+        tolerance=0.1,
+        mistakes={
+            "Predict first: a year has passed, so the variance has grown.": 1000 + 200 * 16 / 116,
+            "The gain is a ratio of variances. Square each sd.": 1000 + 200 * 70 / 170,
+            "The predicted sd is 50, and the gain needs its square.": 1000 + 200 * 50 / 150,
+            "That is the observation's share. The gain is the level's.": 1160,
+        },
+        hints=["The predicted variance is 40² + 30².", "The gain comes to a fifth."],
+        takeaway="A surprise of 200 moves the level by 40. The rest is put down to noise.",
+    ),
+    "best_alpha": Function(
+        right=lambda level, obs: _steady_gain((level / obs) ** 2),
+        cases=[(1.0, 2.0), (38.3, 122.9), (5.0, 0.5)],
+        tolerance=1e-4,
+        mistakes={
+            "The filter works with variances, so square both scales.": (
+                lambda level, obs: _steady_gain(level / obs)
+            ),
+            "That gain assumes that last year's level was known exactly. Its variance counts too.": (
+                lambda level, obs: level**2 / (level**2 + obs**2)
+            ),
+            "That is the variance. Return the gain.": (
+                lambda level, obs: _steady_gain((level / obs) ** 2) * obs**2
+            ),
+        },
+        hints=["Loop over three lines: grow the variance, compute the gain, shrink the variance."],
+        takeaway="Only the ratio of the scales matters. Choosing alpha was choosing that ratio.",
+    ),
+    "same_year": Choice(
+        right="last",
+        mistakes={
+            "In the first year the filter has seen one value, and the smoother all 100.": "first",
+            "Is there a year in which the filter has seen all that the smoother has?": "neither",
+        },
+        hints=["The smoother differs from the filter only by using later data."],
+        takeaway="So a forecast needs only the filter: at the end, there is no hindsight to add.",
+    ),
+    "filter_with_gaps": StanProgram(
+        data={"n": len(OBSERVED), "y": np.nan_to_num(WITH_GAPS), "observed": OBSERVED},
+        exact=lambda: exact_local_level(WITH_GAPS, 2),
+        mistakes={
+            "Your scales are huge. Are the zeros in the gaps being used as data?": lambda fit: (
+                fit["sigma_level"].mean() + fit["sigma_obs"].mean() > 8
+            ),
+            "That is the posterior with the gaps closed up. The level moves even when nobody "
+            "looks, so predict at every time.": lambda fit: agrees(
+                fit, exact_local_level(WITH_GAPS[OBSERVED], 2)
+            ),
+        },
+        hints=[
+            "Start from the loop in local_level_kalman.stan, with `target +=` for `total +=`.",
+            "Only the first line of that loop belongs outside the `if`.",
+        ],
+        takeaway="A gap is a predict with no update. Nothing has to be filled in.",
+    ),
+}

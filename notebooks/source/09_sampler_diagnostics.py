@@ -1,0 +1,332 @@
+# %% [markdown]
+# # 09 · When the sampler is wrong
+#
+# **Why did three reasonable models fail, and would we always be told?**
+#
+# By the end you will be able to read all five diagnostics, rewrite a program so that the sampler
+# can cope with it, and describe a wrong fit that passes every one of them.
+#
+# About 50 minutes.
+
+# %%
+import numpy as np
+import pandas as pd
+
+from helpers import axes, check, datasets, hint, sample, show
+
+passengers = datasets.air_passengers()
+data = {"y": passengers, "n": len(passengers), "horizon": 0}
+
+# %% [markdown]
+# ## Do the chains agree?
+#
+# We go back to the simplest of lesson 08's failures, the local level on the air passengers. Four
+# long traces are hard to read when drawn over each other, so beside them we use a **rank plot**.
+# Pool all the draws, rank them from the smallest to the largest, and hand each chain its ranks
+# back. If the chains explore the same distribution, each holds an even share of low and high ranks.
+
+# %% tags=["nbval-ignore-output"]
+from helpers import plot_ranks, plot_traces
+
+failed = sample("local_level", data)
+chains = failed.by_chain("sigma_obs")
+plot_traces(
+    {"sigma_obs": chains}, alt="Four chains drift slowly, and stay near zero for long spells."
+)
+plot_ranks(
+    chains, alt="No chain's ranks are level: each piles up in some ranges and misses others."
+)
+
+# %% [markdown]
+# The histograms are far from level: one chain has hoarded the smallest values, and others have
+# never been there. R-hat puts a number on that, but lesson 08's version has a blind spot: if all
+# the chains drift the same way, their means agree. The cure is to cut each chain in two, so that
+# its start must agree with its end.
+#
+# ### Exercise 1: split R-hat
+#
+# `chains` has a chain in each row, of even length. Treat the first and second half of each as
+# separate chains, and return lesson 08's $\sqrt{(W + B)/W}$ for those. $W$ is the mean of their
+# variances, and $B$ the variance of their means.
+
+
+# %% tags=["exercise"]
+def split_r_hat(chains):
+    # solution
+    halves = np.vstack(np.hsplit(chains, 2))
+    within, between = halves.var(axis=1).mean(), halves.mean(axis=1).var()
+    return np.sqrt((within + between) / within)
+    # starter: return ...
+
+
+check("split_r_hat", split_r_hat)
+
+# %% [markdown]
+# The R-hat in our verdicts goes one step further and works on the ranks, so that a few wild draws
+# cannot hide a disagreement.
+#
+# A chain is itself a time series, and lesson 03's ACF measures how slowly it moves. If its
+# autocorrelations are $r_1, r_2, \dots$, then $N$ draws fix a mean as well as this many independent
+# ones would:
+#
+# $$\text{ESS} = \frac{N}{1 + 2\,(r_1 + r_2 + \dots)}$$
+#
+# ### Exercise 2: what is a slow chain worth?
+#
+# Suppose that the draws follow an AR(1) with coefficient 0.99, so that $r_k = 0.99^k$. What is the
+# ESS of 4,000 of them, to the nearest whole number?
+
+# %% tags=["exercise"]
+# solution
+slow_chain_ess = 4000 / (1 + 2 * 0.99 / (1 - 0.99))
+# starter: slow_chain_ess = ...
+check("slow_chain_ess", slow_chain_ess)
+
+# %% [markdown]
+# Our chains are about that slow. The error in a posterior mean is its sd divided by
+# $\sqrt{\text{ESS}}$, so the usual demand for 400 keeps that error to a twentieth of an sd.
+
+# %% tags=["claim"]
+from helpers import acf
+
+assert np.mean([acf(chain, 1)[1] for chain in chains]) > 0.95
+assert failed.summary("sigma_obs").ess_bulk.item() < 100
+
+# %% [markdown]
+# ## The funnel
+#
+# To see why they are slow, picture how Stan moves. Turn the log posterior upside down, so that
+# probable places are valleys. Stan gives a puck a random kick, follows its slide in small steps,
+# and takes a point on that slide as the next draw. This is **Hamiltonian Monte Carlo**. Warm-up
+# chooses one step size for the whole landscape, and the other three diagnostics watch the slide.
+#
+# | Diagnostic | What happened |
+# |---|---|
+# | **divergence** | A valley was too narrow for the step. The puck flew off, and left it unexplored. |
+# | **tree depth** | The slide was stopped at its limit of about 1,000 steps, which slows the chain. |
+# | low **E-BFMI** | The kicks are too weak to carry the puck between high and low ground. |
+#
+# Here is a landscape that no single step size suits. It is a scale and ten steps drawn with that
+# scale, with no data at all, so we know that the right answer for `sigma` is its half-normal prior.
+
+# %%
+from helpers import show_program
+
+show_program("funnel")
+
+# %% [markdown]
+# The program can be run in two ways. In the **centred** form, the unknowns are the steps. In the
+# **non-centred** form they are standard normal numbers, which are multiplied by `sigma` afterwards.
+# Both describe the same distribution.
+
+# %% tags=["nbval-ignore-output"]
+funnels = {
+    "centred": sample("funnel", {"centred": 1}),
+    "non-centred": sample("funnel", {"centred": 0}),
+}
+row = axes("first step", "sigma", columns=2, sharex=True, sharey=True)
+for ax, (name, fit) in zip(row, funnels.items()):
+    ax.semilogy(fit["step"][:, 0], fit["sigma"], ".", markersize=2, alpha=0.5)
+    ax.set_title(f"{name}: {np.mean(fit['sigma'] < 0.05):.1%} of draws below 0.05", fontsize=10)
+show(row, alt="The draws form a funnel. The centred sampler misses most of its long, narrow neck.")
+funnels["centred"]
+
+# %% [markdown]
+# When `sigma` is small, all ten steps must be small, so the posterior narrows to a neck. In truth
+# 4% of it lies below 0.05. The non-centred sampler gets that right. The centred one takes steps
+# that suit the mouth, and seldom gets into the neck, or out again once it is in. More draws would
+# cure that only very slowly.
+#
+# Every program in lesson 08 has such a funnel for each of its scales, with over 140 steps in place
+# of ten. It does harm whenever the data allows that scale to be near zero.
+
+# %% tags=["claim"]
+from scipy.stats import halfnorm
+
+assert round(halfnorm.cdf(0.05), 2) == 0.04 and funnels["centred"].problems
+assert abs(np.mean(funnels["non-centred"]["sigma"] < 0.05) - 0.04) < 0.02
+assert funnels["centred"]["sigma"].min() > 5 * funnels["non-centred"]["sigma"].min()
+
+# %% [markdown]
+# ### Exercise 3: non-centre the local level
+#
+# On a noisy series whose level hardly moves, it is `sigma_level` that nears zero. Replace the two
+# `...` so that this is the local level model in non-centred form. The check compiles your program,
+# which takes about half a minute, and holds its posterior against the exact one.
+
+# %% tags=["exercise", "nbval-ignore-output"]
+non_centred = """
+data {
+  int n;
+  vector[n] y;
+}
+parameters {
+  real first_level;
+  vector[n - 1] steps;
+  real<lower=0> sigma_level;
+  real<lower=0> sigma_obs;
+}
+transformed parameters {
+  vector[n] level;
+  level[1] = first_level;
+  for (t in 2:n) {
+    // solution
+    level[t] = level[t - 1] + sigma_level * steps[t - 1];
+    // starter: level[t] = ...;
+  }
+}
+model {
+  sigma_level ~ normal(0, 1);
+  sigma_obs ~ normal(0, 1);
+  // solution
+  steps ~ normal(0, 1);
+  // starter: steps ~ ...;
+  y ~ normal(level, sigma_obs);
+}
+"""
+check("non_centred", non_centred)
+
+# %% [markdown]
+# Lesson 07 played the same trick on the observation errors. But we cannot play it on both noises at
+# once, since the data fixes their sum, and we seldom know beforehand which is the small one.
+#
+# ## Test on data whose truth you know
+#
+# The better way out is to have no states to sample. Lesson 10 shows how to compute the likelihood
+# of the scales alone, and we borrow the result now. `smooth_trend_kalman.stan` is lesson 08's
+# smooth trend with just two parameters. Before trusting any new program, give it a series that you
+# made.
+
+# %% tags=["nbval-ignore-output"]
+from helpers import plot_histograms
+
+rng, truth = np.random.default_rng(1), {"sigma_slope": 1, "sigma_obs": 5}
+level = rng.normal(0, truth["sigma_slope"], 144).cumsum().cumsum()
+trial = sample("smooth_trend_kalman", {"y": rng.normal(level, truth["sigma_obs"]), "n": 144})
+plot_histograms(
+    {name: trial[name] for name in truth}, truth, alt="Each true scale lies within its posterior."
+)
+
+# %% [markdown]
+# Both true values are within the posterior, though `sigma_slope` is out in the tail. That is
+# allowed: a right program leaves the truth outside its 90% interval one time in ten. Repeating this
+# on hundreds of series drawn from the prior is called **simulation-based calibration**.
+
+# %% tags=["claim"]
+assert not trial.problems
+assert all(0.01 < np.mean(trial[name] < value) < 0.99 for name, value in truth.items())
+
+# %% [markdown]
+# ## Four chains can agree and all be wrong
+#
+# Now for the air passengers. We start the chains where lesson 08's graceful curve was.
+
+# %% tags=["nbval-ignore-output"]
+graceful = sample("smooth_trend_kalman", data, init={"sigma_slope": 0.2, "sigma_obs": 45})
+print(graceful)
+graceful.summary().round(2)
+
+# %% [markdown]
+# Every diagnostic passes. With only two parameters, though, we can compute the whole likelihood on
+# a grid, as in lesson 06. `state_space` describes the model, and lesson 10 explains the rest of
+# that line. The grid is evenly spaced in the logs, to take in small scales and large.
+
+# %%
+from helpers import kalman_filter, state_space
+
+sigma_slope, sigma_obs = np.meshgrid(np.geomspace(0.01, 80, 200), np.geomspace(0.1, 80, 200))
+models = state_space("smooth", sigma_slope=sigma_slope, sigma_obs=sigma_obs)
+log_likelihood = kalman_filter(passengers, models).log_likelihood(skip=2)
+
+# %%
+ax = axes("sigma_slope", "sigma_obs", height=3.8)
+below_best = log_likelihood - log_likelihood.max()
+surface = ax.contourf(sigma_slope, sigma_obs, below_best, np.arange(-60, 1, 4), cmap="Blues")
+ax.figure.colorbar(surface, label="log likelihood, less its maximum")
+ax.plot(
+    graceful["sigma_slope"], graceful["sigma_obs"], ".", ms=2, c="#D55E00", label="Stan's draws"
+)
+ax.set(xscale="log", xlim=(0.01, 80), ylim=(0, 60))
+show(ax, alt="The draws sit on a low ridge at the top left. A far higher peak stands at the right.")
+
+# %% [markdown]
+# The likelihood has two stretches of high ground, or **modes**, with a dip between them. On the
+# left, the trend is stiff and the summer peaks count as errors. On the right, the trend bends hard
+# enough to follow them. Our chains are all on the left, and the right is higher by about 30 in the
+# log. How much of the posterior did they see?
+#
+# ### Exercise 4: weigh a mode
+#
+# `log_weights` holds the log of each grid cell's posterior weight, not yet scaled to sum to 1.
+# `inside` is a boolean array of the same shape. Return the share of the weight that is inside. The
+# logs may be near −1,000, where `np.exp` gives zero.
+
+
+# %% tags=["exercise"]
+def share_of_posterior(log_weights, inside):
+    # solution
+    weights = np.exp(log_weights - log_weights.max())
+    return weights[inside].sum() / weights.sum()
+    # starter: return ...
+
+
+check("share_of_posterior", share_of_posterior)
+
+# %% [markdown]
+# With flat priors, a cell's weight is its likelihood times its area, and on our grid the area is in
+# proportion to the product of the two scales. SciPy's `softmax` turns logs into shares.
+
+# %%
+from scipy.special import softmax
+
+log_area = np.log(sigma_slope * sigma_obs)
+posterior = softmax(log_likelihood + log_area)
+print(f"share of the posterior with sigma_slope below 2: {posterior[sigma_slope < 2].sum():.0e}")
+
+# %% [markdown]
+# Four parts in a million billion. Diagnostics compare the places that the chains went, and know
+# nothing of the rest. That is why Stan scatters its starting points, but by default it starts every
+# scale between 0.14 and 7.4, whatever the data's units, and all four can roll the same way. When a
+# model has few parameters, search its likelihood first and start where the weight is.
+
+# %% tags=["claim"]
+assert not graceful.problems and graceful["sigma_slope"].max() < 5
+assert 3e-15 < posterior[sigma_slope < 2].sum() < 5e-15
+assert -33 < below_best[sigma_slope < 2].max() < -27
+
+# %% [markdown]
+# ## Priors on the data's scale
+#
+# Flat priors say that a monthly error of a billion passengers is as likely as one of a thousand.
+# The common remedy is to write `normal(0, 1)` and call it weak, but 1 has units. A safer yardstick
+# is the series' own **typical step**, the sd of its differences, which no noise can much exceed.
+
+
+# %%
+def posterior_means(prior_sd):
+    log_prior = -(sigma_slope**2 + sigma_obs**2) / (2 * prior_sd**2)
+    weights = softmax(log_likelihood + log_prior + log_area)
+    return {"sigma_slope": (weights * sigma_slope).sum(), "sigma_obs": (weights * sigma_obs).sum()}
+
+
+priors = {"flat": np.inf, "half-normal, typical step": passengers.diff().std(), "half-normal, 1": 1}
+pd.DataFrame({name: posterior_means(sd) for name, sd in priors.items()}).T.round(1)
+
+# %% [markdown]
+# The prior on the data's scale leaves the answer almost alone. The prior of 1 overrules the data,
+# and would not have if we had counted passengers in millions. From here on we use the typical step.
+
+# %% tags=["claim"]
+flat, weak, tight = (posterior_means(sd) for sd in priors.values())
+assert round(flat["sigma_slope"]) == 34 and abs(weak["sigma_slope"] - 34) < 0.6
+assert tight["sigma_slope"] < 17
+
+# %% [markdown]
+# ## Key points
+#
+# - R-hat and ESS judge the draws. Divergences, tree depth and E-BFMI judge the moves between them.
+# - A scale near zero, with many states that depend on it, makes a funnel. Non-centring opens it.
+# - A failed diagnostic is evidence of trouble, but a pass is no proof that all is well.
+#
+# We found the true mode with a likelihood that had no states in it. [Lesson
+# 10](10_kalman_filter.ipynb) builds that likelihood, in ten lines.

@@ -1,0 +1,28 @@
+// A level that resists outliers:  level[t] ~ normal(level[t-1], sigma_level)
+//                                 y[t]     ~ Student-t(nu, level[t], sigma_obs)
+data {
+  int<lower=3> n;
+  vector[n] y;
+  real<lower=1> nu;  // the degrees of freedom: the fewer, the heavier the tails
+}
+transformed data {
+  // From medians, since one outlier would inflate a mean or an sd. 1.48 matches a normal's sd.
+  real typical_value = quantile(y, 0.5);
+  real typical_step = 1.48 * quantile(abs(y[2:n] - y[1:(n - 1)]), 0.5);
+}
+parameters {
+  real<offset=typical_value, multiplier=typical_step> first_level;
+  vector[n - 1] steps;  // non-centred
+  real<lower=0> sigma_level;
+  real<lower=0> sigma_obs;
+}
+transformed parameters {
+  vector[n] level = cumulative_sum(append_row(first_level, sigma_level * steps));
+}
+model {
+  // The first level's prior is flat. Neither noise is likely to be much above a typical step.
+  sigma_level ~ normal(0, typical_step);
+  sigma_obs ~ normal(0, typical_step);
+  steps ~ normal(0, 1);
+  y ~ student_t(nu, level, sigma_obs);
+}

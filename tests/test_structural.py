@@ -1,0 +1,146 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+from statsmodels.tsa.statespace.structural import UnobservedComponents
+
+from helpers import datasets, fit_structural, kalman_filter, state_space
+from helpers.structural.spectral import transform
+from helpers.structural.structure import TRENDS, Structure
+
+AIR, WALK, BELTS = datasets.air_passengers(), datasets.random_walk(), datasets.seatbelts()
+NO_REGRESSORS = np.empty((len(AIR), 0)), np.empty(0)
+
+
+@given(
+    st.sampled_from(list(TRENDS)),
+    st.sampled_from([None, 2, 3, 4, 7, 12]),
+    st.integers(40, 70),
+    st.integers(0, 5),
+    st.integers(0, 10**6),
+)
+def test_the_fast_likelihood_equals_the_plain_filters(trend, period, n, gaps, seed):
+    rng, structure = np.random.default_rng(seed), Structure(trend, period)
+    y = rng.normal(size=n).cumsum()
+    y[rng.choice(np.arange(structure.size, n - 1), gaps)] = np.nan
+    sigmas = rng.uniform(0.3, 2, (4, len(structure.scales)))
+    fast = transform(y, structure, np.empty((n, 0)), np.empty(0)).log_likelihood(sigmas)
+    plain = kalman_filter(y, structure.state_space(sigmas)).log_likelihood(skip=structure.size)
+    assert np.ptp(fast - plain) < 1e-3
+
+
+def test_the_fast_likelihood_equals_statsmodels_with_a_regressor():
+    y, law = np.log(BELTS.drivers.to_numpy()), BELTS[["law"]].to_numpy()
+    theirs = UnobservedComponents(
+        y, "lltrend", seasonal=12, exog=law, mle_regression=False, use_exact_diffuse=True
+    )
+    sigmas = np.random.default_rng(0).uniform(0.001, 0.1, (5, 4))
+    fast = transform(y, Structure("linear", 12), law, np.array([1e6])).log_likelihood(sigmas)
+    assert np.ptp(fast - [theirs.loglike(row**2) for row in sigmas]) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "cause"),
+    [
+        ([1, 3, 2], {}, "too short"),
+        (AIR[:20], {"period": 12}, "too short"),
+        ([5] * 30, {}, "constant"),
+        (np.arange(30), {}, "exact pattern"),
+        (AIR - 104, {"log": True}, "above zero.*1949-11"),
+        (AIR, {"trend": "cubic"}, "one of level, smooth"),
+        (AIR, {"period": 1}, "at least 2"),
+        (AIR, {"harmonics": 2}, "needs a period"),
+        (AIR, {"period": 12, "harmonics": 7}, "from 1 to 6"),
+        (AIR, {"prior_scale": 0}, "above zero"),
+        (AIR.drop(AIR.index[5]), {}, "not evenly spaced"),
+        (AIR.where(AIR.index.month != 3), {"period": 12}, "missing in every period"),
+        (AIR, {"regressors": np.ones(10)}, "10 rows"),
+        (AIR, {"regressors": np.ones(144)}, "constant"),
+        (AIR, {"regressors": np.arange(144)}, "repeats what the trend"),
+        (AIR, {"regressors": AIR.shift()}, "In the regressor.*missing"),
+        (np.ones(20_001), {}, "limit is 20,000"),
+    ],
+    ids=range(17),
+)
+def test_bad_input_is_named(y, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit_structural(y, **options)
+
+
+def assert_near(model, exact_means):
+    assert model.problems == []
+    for name, mean in exact_means.items():
+        assert abs(model[name].mean() - mean) < 0.35 * model[name].std(), name
+
+
+@pytest.mark.stan
+class TestFits:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def seasonal(cls):
+        return fit_structural(AIR, period=12, log=True)
+
+    @pytest.mark.parametrize("seed", [1, 2])
+    @pytest.mark.parametrize(
+        ("y", "trend", "exact"),
+        [
+            (WALK, "level", {"sigma_level": 0.951, "sigma_obs": 0.325}),
+            (AIR, "level", {"sigma_level": 33.87, "sigma_obs": 2.91}),
+            (AIR, "smooth", {"sigma_slope": 33.99, "sigma_obs": 8.64}),
+            (AIR, "linear", {"sigma_level": 34.0, "sigma_slope": 0.81, "sigma_obs": 2.9}),
+        ],
+    )
+    def test_means_match_quadrature(self, y, trend, exact, seed):
+        assert_near(fit_structural(y, trend, seed=seed), exact)
+
+    def test_two_modes_of_like_mass_are_both_found(self):
+        y = BELTS.drivers
+        slope, obs = np.meshgrid(np.geomspace(0.01, 300, 150), np.geomspace(50, 350, 60))
+        model = state_space("smooth", sigma_slope=slope, sigma_obs=obs)
+        log_prior = np.log(slope * obs) - (slope**2 + obs**2) / (2 * y.diff().var())
+        log_posterior = kalman_filter(y, model).log_likelihood(skip=2) + log_prior
+        weights = np.exp(log_posterior - log_posterior.max())
+        rough_share = np.average(slope > 30, weights=weights)
+        fit = fit_structural(y, "smooth")
+        assert 0.02 < rough_share < 0.98 and fit.problems == []
+        assert np.mean(fit["sigma_slope"] > 30) == approx(rough_share, abs=0.04)
+
+    def test_the_seasonal_model_matches_pymc(self, seasonal):
+        exact = {"obs": 0.0096, "level": 0.027, "slope": 0.0007, "seasonal": 0.0085}
+        assert_near(seasonal, {f"sigma_{name}": mean for name, mean in exact.items()})
+
+    def test_components_and_forecast_match_statsmodels(self, seasonal):
+        theirs = UnobservedComponents(np.log(AIR), "lltrend", seasonal=12, use_exact_diffuse=True)
+        theirs = theirs.smooth(seasonal.summary().q50.to_numpy() ** 2)
+        parts, ahead = seasonal.components(), seasonal.forecast(6)
+        assert parts["level"].columns.equals(AIR.index)
+        assert_allclose(parts["level"].mean(), theirs.level.smoothed, atol=0.006)
+        assert_allclose(parts["seasonal"].mean(), theirs.seasonal.smoothed, atol=0.006)
+        bounds = np.exp(theirs.get_forecast(6).conf_int(alpha=0.1))
+        assert ahead.summary().index.equals(bounds.index)
+        assert_allclose(ahead.summary()[["q5", "q95"]], bounds, rtol=0.015)
+
+    def test_the_seat_belt_law_matches_the_published_effect(self):
+        known = pd.DataFrame({"law": BELTS.law, "petrol": np.log(BELTS.petrol_price)})
+        model = fit_structural(BELTS.drivers, "level", 12, True, known)
+        assert_near(model, {"law": -0.23774, "petrol": -0.29139})
+        parts = model.components()
+        assert np.abs(np.log(BELTS.drivers) - sum(parts.values()).mean()).mean() < 0.05
+        with pytest.raises(ValueError, match="future values.*law"):
+            model.forecast(3)
+
+    @pytest.mark.parametrize("unit", [1e-9, 1e12])
+    def test_units_change_only_the_units(self, unit):
+        y = AIR.where(np.arange(144) % 17 != 0)
+        plain, scaled = (fit_structural(y * factor, "damped", 12) for factor in (1, unit))
+        assert_near(scaled, (plain.summary()["mean"] * unit).to_dict())
+        assert_allclose(scaled.forecast(3).summary() / unit, plain.forecast(3).summary(), rtol=0.01)
+
+    def test_harmonics_recover_a_season_whose_period_is_not_whole(self):
+        wave = 5 * np.sin(2 * np.pi * np.arange(330) / 52.18)
+        y = wave[:300] + np.random.default_rng(0).normal(size=300)
+        ahead = fit_structural(y, "level", 52.18).forecast(30)
+        assert_allclose(ahead.summary().q50, wave[300:], atol=0.8)
