@@ -1,4 +1,5 @@
 PYTHON ?= python3
+BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -27,8 +28,14 @@ lint: .venv/author
 notebooks: .venv/author
 	$(BIN)/python -m tools.notebooks
 
-bench: .venv/author
-	$(BIN)/python -m tools.bench $(ONLY)
+# In an environment of its own: the rivals need Python 3.12, and hold NumPy back.
+bench: .venv-bench/ready
+	PATH="$(CURDIR)/.venv-bench/bin:$$PATH" python -m tools.bench $(ONLY)
+
+.venv-bench/ready: pyproject.toml
+	$(BENCH_PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -e ".[bench]"
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("The course needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'

@@ -34,7 +34,8 @@ class Forecast:
             f"The forecast ends at {end.q50:.4g}, with 90% between {end.q5:.4g} and {end.q95:.4g}."
         )
         history = self.history.iloc[-(last or max(200, 5 * self.draws.shape[1])) :]
-        plot_forecast(history, self.draws, actual=actual, **({"alt": alt} | options))
+        options.setdefault("alt", alt)
+        plot_forecast(history, self.draws, actual=actual, **options)
 
     def __repr__(self) -> str:
         paths, horizon = self.draws.shape

@@ -71,7 +71,7 @@ EXERCISES: dict[str, Exercise] = {
     "share_of_posterior": Function(
         right=lambda logs, inside: softmax(logs)[inside].sum(),
         cases=[
-            (np.log([[1.0, 2], [3, 4]]), np.array([[True, False], [True, False]])),
+            (np.log(np.array([[1, 2], [3, 4]])), np.array([[True, False], [True, False]])),
             (np.array([[-1000.0, -1001], [-1003, -999]]), np.array([[True, True], [True, False]])),
         ],
         mistakes={

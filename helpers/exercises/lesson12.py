@@ -64,7 +64,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "mean_and_median": Function(
         right=lambda logs: (np.exp(logs).mean(axis=0), np.median(np.exp(logs), axis=0)),
-        cases=[(np.log([[1.0, 2], [10, 4], [100, 8]]),), (PATHS[:31] / 10,)],
+        cases=[(np.log(np.array([[1, 2], [10, 4], [100, 8]])),), (PATHS[:31] / 10,)],
         mistakes={
             "exp of the mean log is not the mean. Take exp of every path first.": (
                 lambda logs: (np.exp(logs.mean(axis=0)), np.exp(np.median(logs, axis=0)))

@@ -1,5 +1,7 @@
 """From a likelihood to checked draws of the scales: search first, then Stan."""
 
+from typing import Any
+
 import numpy as np
 
 from helpers.sampling.fit import Fit
@@ -9,7 +11,7 @@ from helpers.structural.spectral import Spectral
 
 CHAINS = 4
 # Tried in turn, until the diagnostics pass.
-EFFORTS = [
+EFFORTS: list[dict[str, Any]] = [
     {"warmup": 300, "draws": 1000, "adapt_delta": 0.9},
     {"warmup": 600, "draws": 2000, "adapt_delta": 0.98},
     {"warmup": 1000, "draws": 4000, "adapt_delta": 0.998},
