@@ -4,18 +4,21 @@ from helpers import datasets
 from helpers.autoregression import fit_ar
 from helpers.correlation import acf, pacf
 from helpers.decomposition import decompose
+from helpers.evaluation import backtest, seasonal_naive
 from helpers.exercises.feedback import check, hint
 from helpers.forecasts import Forecast
 from helpers.kalman import kalman_filter, kalman_smoother, simulation_smoother
 from helpers.plots.figure import axes, show, sliders
 from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
 from helpers.plots.statistics import plot_correlations, plot_histograms, plot_ranks, plot_traces
+from helpers.reading.reader import read_series
 from helpers.sampling.errors import SetupError, StanError
 from helpers.sampling.program import show_program
 from helpers.sampling.sampler import sample
 from helpers.setup_check import check_setup
 from helpers.smoothing import centred_average, ema, sma
 from helpers.stationarity import adf
+from helpers.structural.automatic import forecast
 from helpers.structural.fitting import fit_structural
 from helpers.structural.structure import state_space
 
@@ -26,6 +29,7 @@ __all__ = [
     "acf",
     "adf",
     "axes",
+    "backtest",
     "centred_average",
     "check",
     "check_setup",
@@ -34,6 +38,7 @@ __all__ = [
     "ema",
     "fit_ar",
     "fit_structural",
+    "forecast",
     "hint",
     "kalman_filter",
     "kalman_smoother",
@@ -46,7 +51,9 @@ __all__ = [
     "plot_ranks",
     "plot_series",
     "plot_traces",
+    "read_series",
     "sample",
+    "seasonal_naive",
     "show",
     "show_program",
     "simulation_smoother",

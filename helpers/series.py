@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from helpers.frequency import on_regular_dates
+
 Values = Any  # an array, or a Series when a Series came in
 
 
@@ -40,6 +42,21 @@ def as_values(y: ArrayLike, allow_gaps: bool = False) -> np.ndarray:
             "those would shift every later value."
         )
     return values
+
+
+def as_history(y: ArrayLike) -> pd.Series:
+    """`y` as a Series of floats, with NaN in its gaps, on an index that can be continued."""
+    values = as_values(y, allow_gaps=True)
+    if not isinstance(y, pd.Series):
+        return pd.Series(values)
+    history = pd.Series(values, y.index, name=y.name)
+    # Absent rows would shift the season without a word.
+    if isinstance(y.index, pd.DatetimeIndex) and y.index.freq is None:
+        return on_regular_dates(history)
+    if isinstance(y.index, pd.PeriodIndex):
+        return history.reindex(pd.period_range(y.index[0], y.index[-1], name=y.index.name))
+    future_index(y.index, 1)
+    return history
 
 
 def is_dated(index: pd.Index) -> bool:

@@ -24,7 +24,6 @@ data {
   matrix[n_products, n_frequencies] products;
   array[n_columns * n_columns] int<lower=1, upper=n_products> place;
   vector<lower=0>[n_columns] prior_precision;
-  vector<lower=0>[n_scales] prior_scale;
   // A change of variables, from a rough search. It helps the sampler and alters no answer.
   vector<lower=0>[n_scales] unit;
   array[n_modes] vector[n_scales] centre;
@@ -42,8 +41,8 @@ transformed parameters {
     // Like exp near zero and like a straight line beyond, so there is no steep wall to diverge on.
     candidate[k] = unit .* log1p_exp(x);
     log_weight[k] = log_likelihood(candidate[k], spectra, products, place, prior_precision)
-        // Half-normal: no noise is likely to be much larger than a typical step of the series.
-        + normal_lpdf(candidate[k] | 0, prior_scale)
+        // Half-normal. y is in units of its typical step, which no noise is likely to exceed by much.
+        + std_normal_lpdf(candidate[k])
         + sum(log_inv_logit(x)) + sum(log(diagonal(spread[k])));  // the Jacobian
     if (n_modes > 1) {
       // The modes split each point between them, so that none is counted twice.

@@ -55,7 +55,7 @@ def test_the_fast_likelihood_equals_statsmodels_with_a_regressor():
         (AIR, {"harmonics": 2}, "needs a period"),
         (AIR, {"period": 12, "harmonics": 7}, "from 1 to 6"),
         (AIR, {"prior_scale": 0}, "above zero"),
-        (AIR.drop(AIR.index[5]), {}, "not evenly spaced"),
+        (pd.Series(AIR.to_numpy(), np.arange(144) ** 2), {}, "not evenly spaced"),
         (AIR.where(AIR.index.month != 3), {"period": 12}, "missing in every period"),
         (AIR, {"regressors": np.ones(10)}, "10 rows"),
         (AIR, {"regressors": np.ones(144)}, "constant"),

@@ -4,10 +4,10 @@ from numbers import Real
 
 import numpy as np
 
-from helpers.series import Values, whole_number
+from helpers.series import Values, as_history, whole_number
 from helpers.structural.posterior import sample_scales
-from helpers.structural.problem import Problem, as_history, pose
-from helpers.structural.regressors import Regressors, as_table
+from helpers.structural.problem import Problem, pose
+from helpers.structural.regressors import Regressors, Waves, as_table
 from helpers.structural.result import StructuralFit
 from helpers.structural.spectral import Spectral, transform
 from helpers.structural.structure import Structure
@@ -38,35 +38,34 @@ def fit_structural(
     history = as_history(y)
     if prior_scale is not None and not 0 < prior_scale < np.inf:
         raise ValueError(f"prior_scale must be above zero, not {prior_scale!r}.")
-    dummies, harmonics = _season(period, harmonics, len(history))
-    known = Regressors(as_table(regressors, history.index), period or 1, harmonics)
+    dummies, waves = _season(period, harmonics, len(history))
+    known = Regressors(as_table(regressors, history.index), waves)
     return solve(pose(history, log, Structure(trend, dummies, damping), known, prior_scale), seed)
 
 
 def solve(problem: Problem, seed: int) -> StructuralFit:
     seed = whole_number("seed", seed, 0, 2**31 - 1)
-    prior_scale = np.ones(len(problem.structure.scales))
-    return StructuralFit(problem, sample_scales(likelihood(problem), prior_scale, seed), seed)
+    return StructuralFit(problem, sample_scales(likelihood(problem, problem.span), seed), seed)
 
 
-def likelihood(problem: Problem) -> Spectral:
-    columns = problem.regressors.columns[problem.span]
-    coefficient_sd = np.full(columns.shape[1], COEFFICIENT_PRIOR * np.nanstd(problem.scaled))
-    return transform(problem.scaled[problem.span], problem.structure, columns, coefficient_sd)
+def likelihood(problem: Problem, span: slice) -> Spectral:
+    columns = problem.regressors.columns[span]
+    prior_sd = problem.regressors.prior_sd(weak=COEFFICIENT_PRIOR * np.nanstd(problem.scaled))
+    return transform(problem.scaled[span], problem.structure, columns, prior_sd)
 
 
-def _season(period: float | None, harmonics: int | None, n: int) -> tuple[int | None, int]:
-    """The period of the dummy season, if there is one, and the number of harmonics."""
+def _season(period: float | None, harmonics: int | None, n: int) -> tuple[int | None, list[Waves]]:
+    """The period of the dummy season, if there is one, and any harmonics."""
     if period is None:
         if harmonics is not None:
             raise ValueError("harmonics needs a period.")
-        return None, 0
+        return None, []
     if not (isinstance(period, Real) and period >= 2):
         raise ValueError(f"period must be at least 2, or None for no season, not {period!r}.")
     if n < 2 * np.floor(period):
         raise ValueError(f"The series is too short: {n} values are not two periods of {period:g}.")
     if harmonics is None and period % 1 == 0 and period <= LONGEST_DUMMY_SEASON:
-        return int(period), 0
+        return int(period), []
     most = min(int(period // 2), 30)
     harmonics = min(DEFAULT_HARMONICS, most) if harmonics is None else harmonics
-    return None, whole_number("harmonics", harmonics, 1, most)
+    return None, [Waves(period, whole_number("harmonics", harmonics, 1, most))]

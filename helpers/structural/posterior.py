@@ -10,6 +10,7 @@ from helpers.structural.search import search
 from helpers.structural.spectral import Spectral
 
 CHAINS = 4
+SEARCH_POINTS = 600
 # Tried in turn, until the diagnostics pass.
 EFFORTS: list[dict[str, Any]] = [
     {"warmup": 300, "draws": 1000, "adapt_delta": 0.9},
@@ -18,26 +19,28 @@ EFFORTS: list[dict[str, Any]] = [
 ]
 
 
-def rough_draws(spectral: Spectral, prior_scale: np.ndarray, seed: int) -> np.ndarray:
+def rough_posterior(spectral: Spectral, points: int, seed: int) -> tuple[np.ndarray, float]:
+    """Draws of the scales, and the log of the likelihood averaged over their priors."""
+
     def log_posterior(sigmas: np.ndarray) -> np.ndarray:
-        return spectral.log_likelihood(sigmas) - 0.5 * np.sum((sigmas / prior_scale) ** 2, axis=1)
+        half_normal = np.sum(np.log(2 / np.pi) - sigmas**2, axis=1) / 2
+        return spectral.log_likelihood(sigmas) + half_normal
 
-    return search(log_posterior, len(prior_scale), np.random.default_rng(seed))
+    return search(log_posterior, spectral.spectra.shape[1], points, np.random.default_rng(seed))
 
 
-def sample_scales(spectral: Spectral, prior_scale: np.ndarray, seed: int) -> Fit:
-    sigmas = rough_draws(spectral, prior_scale, seed)
+def sample_scales(spectral: Spectral, seed: int) -> Fit:
+    sigmas, _ = rough_posterior(spectral, SEARCH_POINTS, seed)
     unit = sigmas.std(axis=0)
     straightened = sigmas / unit + np.log(-np.expm1(-sigmas / unit))  # undoes Stan's log1p_exp
     modes = _split_modes(straightened)
     data = vars(spectral) | {
         "place": spectral.place.ravel() + 1,
-        "n_scales": len(prior_scale),
+        "n_scales": len(unit),
         "n_frequencies": len(spectral.spectra),
         "n_products": len(spectral.products),
         "n_columns": len(spectral.place),
         "n_regressors": np.count_nonzero(spectral.prior_precision),
-        "prior_scale": prior_scale,
         "unit": unit,
         "n_modes": len(modes),
         "centre": [mode.mean(axis=0) for mode in modes],

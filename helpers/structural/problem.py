@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from helpers.series import Values, as_values, future_index, is_dated, standardise
+from helpers.series import standardise
 from helpers.structural.regressors import Regressors
 from helpers.structural.structure import Structure
 
@@ -30,21 +30,6 @@ class Problem:
         return slice(present[0], present[-1] + 1)
 
 
-def as_history(y: Values) -> pd.Series:
-    """`y` as a Series of floats on an index that can be continued."""
-    values = as_values(y, allow_gaps=True)
-    if len(values) > MAX_LENGTH:
-        raise ValueError(
-            f"The series has {len(values):,} values, and the limit is {MAX_LENGTH:,}. "
-            "Keep the latest, or total it over longer periods with y.resample."
-        )
-    if not isinstance(y, pd.Series):
-        return pd.Series(values)
-    if is_dated(y.index) or y.index.dtype.kind in "iuf":
-        future_index(y.index, 1)  # absent rows would shift the season without a word
-    return pd.Series(values, y.index, name=y.name)
-
-
 def pose(
     history: pd.Series, log: bool, structure: Structure, regressors: Regressors, unit: float | None
 ) -> Problem:
@@ -55,6 +40,11 @@ def pose(
         raise ValueError(
             f"The series is too short: it has {len(times)} values, and this model needs {needed}. "
             "Use more data, or a model with fewer parts."
+        )
+    if len(values) > MAX_LENGTH:
+        raise ValueError(
+            f"The series has {len(values):,} values, and the limit is {MAX_LENGTH:,}. "
+            "Keep the latest, or total it over longer periods with y.resample."
         )
     if (gaps := times[-1] - times[0] + 1 - len(times)) > MAX_GAPS:
         raise ValueError(
@@ -69,7 +59,9 @@ def pose(
     standardise(values)  # refuses a constant series, in the learner's own units
     shrunk, origin, size = standardise(np.log(values) if log else values)
     first = times - times[0]
-    _require_something_to_learn(shrunk[times], first, structure, regressors.columns[times])
+    _require_something_to_learn(
+        shrunk[times], first, structure, regressors.columns[times], len(regressors.sizes)
+    )
 
     typical_step = size * float(np.std(np.diff(shrunk[times]) / np.sqrt(np.diff(times)), ddof=1))
     unit = unit or typical_step
@@ -77,7 +69,7 @@ def pose(
 
 
 def _require_something_to_learn(
-    values: np.ndarray, times: np.ndarray, structure: Structure, regressors: np.ndarray
+    values: np.ndarray, times: np.ndarray, structure: Structure, regressors: np.ndarray, given: int
 ) -> None:
     shapes = structure.noiseless_shapes(times[-1] + 1)[times]
     if np.linalg.matrix_rank(shapes) < structure.size:
@@ -87,7 +79,7 @@ def _require_something_to_learn(
         )
     columns = np.column_stack([shapes, regressors])
     coefficients, _, rank, _ = np.linalg.lstsq(columns, values)
-    if rank < columns.shape[1]:
+    if rank < given + np.linalg.matrix_rank(np.column_stack([shapes, regressors[:, given:]])):
         raise ValueError(
             "A regressor repeats what the trend, the season or the other regressors already say, "
             "so its effect cannot be told from theirs. Leave it out."

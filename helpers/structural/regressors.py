@@ -8,13 +8,22 @@ import pandas as pd
 from helpers.series import Values, as_values, is_dated, standardise
 
 
-def harmonic_columns(times: np.ndarray, period: float, harmonics: int) -> np.ndarray:
-    """A sine and a cosine for each of the first `harmonics` multiples of the seasonal frequency."""
-    angles = 2 * np.pi * np.outer(times, np.arange(1, harmonics + 1)) / period
-    # At half the period the sine is zero at every step.
-    return np.column_stack(
-        [np.cos(angles), np.sin(angles)[:, : harmonics - (2 * harmonics == period)]]
-    )
+@dataclass(frozen=True)
+class Waves:
+    """A fixed season: a cosine and a sine for each of the first `count` harmonics."""
+
+    period: float
+    count: int
+    size: float | None = None  # the first harmonic's prior sd, in typical steps; None is weak
+
+    @property
+    def orders(self) -> np.ndarray:
+        cosines = np.arange(1, self.count + 1)
+        return np.r_[cosines, cosines[2 * cosines != self.period]]  # that sine is always zero
+
+    def columns(self, times: np.ndarray) -> np.ndarray:
+        angles = 2 * np.pi * np.outer(times, self.orders) / self.period
+        return np.column_stack([np.cos(angles[:, : self.count]), np.sin(angles[:, self.count :])])
 
 
 def as_table(regressors: Values, index: pd.Index) -> pd.DataFrame:
@@ -45,8 +54,7 @@ def as_table(regressors: Values, index: pd.Index) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Regressors:
     given: pd.DataFrame
-    period: float = 1
-    harmonics: int = 0
+    waves: list[Waves]
     sizes: np.ndarray = field(init=False)  # of the given columns, which are divided by them
 
     def __post_init__(self) -> None:
@@ -59,6 +67,14 @@ class Regressors:
     def columns(self) -> np.ndarray:
         return self._columns(self.given, start=0)
 
+    def prior_sd(self, weak: float) -> np.ndarray:
+        sds = [np.full(len(self.sizes), weak)]
+        for season in self.waves:
+            sds.append(
+                season.size / np.sqrt(season.orders) if season.size else weak + 0 * season.orders
+            )
+        return np.concatenate(sds)
+
     def future_columns(self, regressors: Values, index: pd.Index) -> np.ndarray:
         table = as_table(regressors, index)
         if set(table) != set(self.given):
@@ -70,5 +86,5 @@ class Regressors:
 
     def _columns(self, table: pd.DataFrame, start: int) -> np.ndarray:
         """The given columns, centred and scaled, then the harmonics."""
-        waves = harmonic_columns(start + np.arange(len(table)), self.period, self.harmonics)
-        return np.column_stack([(table - self.given.mean()).to_numpy(float) / self.sizes, waves])
+        waves = [season.columns(start + np.arange(len(table))) for season in self.waves]
+        return np.column_stack([(table - self.given.mean()).to_numpy(float) / self.sizes, *waves])

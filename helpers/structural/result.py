@@ -68,7 +68,7 @@ class StructuralFit:
         coefficients = problem.unit * self._coefficients[self._chosen].repeat(COMPONENT_PATHS, 0)
         given = len(regressors.sizes)
         parts["level"] += problem.origin
-        if regressors.harmonics:
+        if regressors.waves:
             waves = coefficients[:, given:] @ regressors.columns[:, given:].T
             parts["seasonal"] = parts.get("seasonal", 0) + waves
         if given:

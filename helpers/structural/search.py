@@ -9,34 +9,38 @@ from collections.abc import Callable
 
 import numpy as np
 
-POINTS = 600
 START_MEAN, START_SD = -2.5, 2.5  # of log(scale / prior scale)
 
 
 def search(
-    log_posterior: Callable[[np.ndarray], np.ndarray], size: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Rough posterior draws of `size` positive scales, one in each row."""
+    log_posterior: Callable[[np.ndarray], np.ndarray],
+    size: int,
+    points: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, float]:
+    """Rough draws of `size` positive scales, one in each row, and the log of the posterior's sum."""
 
     def log_densities(logs: np.ndarray) -> np.ndarray:
         start = -0.5 * np.sum(((logs - START_MEAN) / START_SD) ** 2, axis=1)
         posterior = log_posterior(np.exp(logs)) + logs.sum(axis=1)
         return np.column_stack([start, posterior - start])
 
-    logs = rng.normal(START_MEAN, START_SD, (POINTS, size))
+    logs = rng.normal(START_MEAN, START_SD, (points, size))
     densities, share = log_densities(logs), 0.0
+    log_total = size * np.log(START_SD * np.sqrt(2 * np.pi))
     while share < 1:
         step, weights = _next_stage(densities[:, 1], 1 - share)
+        log_total += np.logaddexp.reduce(step * densities[:, 1]) - np.log(points)
         share = min(1, share + step)
-        kept = np.searchsorted(weights.cumsum(), (np.arange(POINTS) + rng.random()) / POINTS)
+        kept = np.searchsorted(weights.cumsum(), (np.arange(points) + rng.random()) / points)
         logs, densities = logs[kept], densities[kept]
         for stride in (1.0, 0.3, 0.6):
             # The gap between two points is a step of about the right size, or a hop between modes.
             proposed = logs + stride * (rng.permutation(logs) - rng.permutation(logs))
             new = log_densities(proposed)
-            accept = np.log(rng.random(POINTS)) < (new - densities) @ [1, share]
+            accept = np.log(rng.random(points)) < (new - densities) @ [1, share]
             logs[accept], densities[accept] = proposed[accept], new[accept]
-    return np.exp(logs)
+    return np.exp(logs), log_total
 
 
 def _next_stage(log_ratios: np.ndarray, step: float) -> tuple[float, np.ndarray]:

@@ -1,0 +1,83 @@
+"""A file as a grid of text, whose rows are numbered as in a spreadsheet."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+
+MAX_MEGABYTES = 20
+MAX_CELLS = 5_000_000
+MAX_ROWS = 200_000
+SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas also occur inside numbers
+
+
+def read_cells(path: Path, sheet: str | None) -> tuple[pd.DataFrame, bool]:
+    """The grid without its empty rows, and whether a decimal point can be presumed."""
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}. A relative path starts from {Path.cwd()}.")
+    _require(path.stat().st_size <= MAX_MEGABYTES * 1e6, f"{MAX_MEGABYTES} MB")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ValueError(f"A {path.suffix} file cannot be read. Save it as .xlsx or .csv.")
+    rows, separator = (_workbook(path, sheet), ",") if zipfile.is_zipfile(path) else _text(path)
+    _require(len(rows) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
+    _require(
+        len(rows) * max(map(len, rows.values()), default=0) <= MAX_CELLS, f"{MAX_CELLS:,} cells"
+    )
+    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=object).fillna("").map(str.strip)
+    cells = cells[(cells != "").any(axis=1)]
+    if cells.empty:
+        raise ValueError(f"{path.name} is empty.")
+    return cells, separator == ","
+
+
+def _require(within: bool, limit: str) -> None:
+    if not within:
+        raise ValueError(f"The file is over the limit of {limit}. Save only the part you need.")
+
+
+def _text(path: Path) -> tuple[dict[int, list[str]], str]:
+    from charset_normalizer import from_path
+
+    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None or "\0" in str(decoded):
+        raise ValueError(f"{path.name} is not text that I can read. Save it as CSV UTF-8 or .xlsx.")
+    lines = io.StringIO(str(decoded), newline=None).readlines()
+    _require(len(lines) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
+
+    def agreeing_lines(separator: str) -> int:
+        widths = Counter(len(row) for row in csv.reader(lines[:500], delimiter=separator))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    try:
+        separator = max(SEPARATORS, key=agreeing_lines)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return dict(enumerate(reader, 1)), separator
+    except csv.Error as error:
+        raise ValueError(f"{path.name} is not a table ({error}). Is a quote left open?") from None
+
+
+def _workbook(path: Path, sheet: str | None) -> dict[int, list[str]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        _require(unpacked <= 3 * MAX_MEGABYTES * 1e6, f"{3 * MAX_MEGABYTES} MB unpacked")
+        sheets = pd.read_excel(
+            path,
+            None,
+            header=None,
+            dtype=str,
+            na_filter=False,
+            nrows=MAX_ROWS + 1,
+            engine="openpyxl",
+        )
+    except (KeyError, OSError, SyntaxError, zipfile.BadZipFile):
+        raise ValueError(
+            f"{path.name} is not an .xlsx workbook. Unzip it, or save it again."
+        ) from None
+    filled = [name for name in sheets if not sheets[name].empty] or list(sheets)[:1]
+    if sheet not in filled and (sheet is not None or len(filled) > 1):
+        raise ValueError(f"The workbook has the sheets {filled}. Choose one with sheet=.")
+    return dict(enumerate(sheets[sheet or filled[0]].fillna("").to_numpy().tolist(), 1))

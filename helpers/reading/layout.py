@@ -1,0 +1,113 @@
+"""Where the table lies in a grid of text: its dates, its header and its values."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from helpers.reading import dates, numbers
+
+SAMPLE_ROWS = 120
+# Columns that complete a column of years, and what goes before each one's value.
+DATE_PARTS = {"month": "", "mon": "", "mo": "", "quarter": "q", "qtr": "q", "week": "w", "day": ""}
+WIDE = (
+    "The table is wide: its dates run across the columns. Copy the series that you want into a new "
+    "sheet, as one column of dates and one of values (Paste Special, Transpose)."
+)
+
+
+def find_dates(
+    cells: pd.DataFrame, names: Sequence[str], date_format: str | None
+) -> tuple[list[int], pd.Series, pd.DataFrame]:
+    """The columns that hold the dates, their text, and its readings from the first date to the last."""
+    columns = [find_named(cells, name) for name in names] or [_likeliest(cells, date_format)]
+    text = cells[columns].agg("-".join, axis=1) if columns[1:] else cells[columns[0]]
+    options = dates.readings(text, date_format)
+    if options.count().max() < 3 and (names or text.str.contains("(?i)date|year|month|time").any()):
+        options = dates.readings(text, date_format, serials=True)
+    dated = options.dropna(how="all").index
+    if len(dated) < 3:
+        raise ValueError(
+            f"I found no column of dates with years; one holds {text.iloc[len(text) // 2][:40]!r}. "
+            "Name it with date_column=, say how it is written with date_format=, or rewrite it in "
+            "the form 2024-01-31."
+        )
+    text = text.loc[dated[0] : dated[-1]]
+    text = text[~cells.loc[text.index, 0].str.startswith("#")]
+    header = find_header(cells, dated[0]).str.lower()
+    if text.str.fullmatch(dates.YEAR).all():
+        if {"jan", "feb"} <= set(header.str[:3]):
+            raise ValueError(WIDE)
+        for name in [name for name in DATE_PARTS if name in header.to_numpy()][:2]:
+            if text.duplicated().any():
+                columns.append((header == name).idxmax())
+                part = cells.loc[text.index, columns[-1]].str.lower().str.lstrip("qw")
+                text = text + "-" + DATE_PARTS[name] + part
+                options = dates.readings(text, None)
+    return columns, text, options.loc[text.index]
+
+
+def _likeliest(cells: pd.DataFrame, date_format: str | None) -> int:
+    sample = cells.iloc[:SAMPLE_ROWS, :200]
+    flat = pd.Series(sample.to_numpy().ravel())
+    is_date = dates.readings(flat, date_format).notna().any(axis=1).to_numpy().reshape(sample.shape)
+    down, across = is_date.sum(axis=0), is_date.sum(axis=1)
+    if across.max() > max(3, down.max()):
+        raise ValueError(WIDE)
+    # Values can pass for years, so a column that is not plain numbers comes first.
+    spelled = is_date & ~sample.apply(lambda column: column.str.fullmatch(r"\d{4}([.,]\d+)?"))
+    counts = spelled.sum().to_numpy()
+    likely = (down >= 0.8 * down.max()) & (down > 0)
+    if down.max() < 0.3 * len(sample) and not counts.any():
+        return 0
+    return int(
+        likely.argmax()
+        if not (likely & (counts > 0.9 * down)).any()
+        else (counts * likely).argmax()
+    )
+
+
+def find_header(cells: pd.DataFrame, first_line: int) -> pd.Series:
+    """The fullest of the three rows above the data, or numbered names if there is none."""
+    above = cells.loc[: first_line - 1].tail(3)
+    filled = (above != "").sum(axis=1)
+    if above.empty or filled.max() < 2:
+        return pd.Series([f"column {number + 1}" for number in cells.columns])
+    tallest = filled[filled == filled.max()].index
+    # A row of units, or of a ticker repeated, can stand between the names and the data.
+    names = [line for line in tallest if above.loc[line].replace("", None).dropna().is_unique]
+    return above.loc[(names or list(tallest))[-1]]
+
+
+def find_named(cells: pd.DataFrame, name: str) -> int:
+    """The column with `name` near its top, whatever the case."""
+    top = cells.head(SAMPLE_ROWS).map(str.casefold) == str(name).strip().casefold()
+    columns = top.columns[top.iloc[top.any(axis=1).to_numpy().argmax()]]
+    if len(columns) != 1:
+        raise ValueError(f"The file needs exactly one column called {name!r}. Check its header.")
+    return columns[0]
+
+
+def find_values(table: pd.DataFrame, header: pd.Series, name: str | None) -> int:
+    """The column called `name`, or the only one that holds numbers."""
+    if name is not None:
+        found = [i for i in table if header[i] == name]
+        found = found or [i for i in table if header[i].casefold() == str(name).strip().casefold()]
+        if len(found) == 1:
+            return found[0]
+    numeric = [i for i in table if _holds_numbers(table[i], header[i])]
+    if name is None and len(numeric) == 1:
+        return numeric[0]
+    if not numeric:
+        raise ValueError(
+            "No column beside the dates holds plain numbers. Remove any units from them."
+        )
+    cause = "several columns of numbers" if name is None else f"no single column called {name!r}"
+    choices = ", ".join(repr(header[i]) for i in numeric[:30])
+    raise ValueError(f"The file has {cause}. Choose one with column=, from {choices}.")
+
+
+def _holds_numbers(text: pd.Series, name: str) -> bool:
+    present = text[~numbers.is_missing(text)].head(SAMPLE_ROWS)
+    counts = numbers.readings(present)
+    numbers_the_rows = not name and (counts["."].diff().abs().iloc[1:] == 1).all()
+    return counts.count().max() > len(present) / 2 and not numbers_the_rows

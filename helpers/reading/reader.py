@@ -1,0 +1,102 @@
+"""`read_series`, which lesson 17 introduces. docs/files.md lists what it reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.frequency import on_regular_dates
+from helpers.reading import layout, numbers
+from helpers.reading.cells import read_cells
+from helpers.reading.dates import YEAR, settle_dates
+
+
+def read_series(
+    path: str | Path,
+    column: str | None = None,
+    date_column: str | Sequence[str] | None = None,
+    date_format: str | None = None,
+    *,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> pd.Series:
+    """One column of a CSV, TSV or xlsx file, oldest first, with NaN for any period that is absent.
+
+    The result's `attrs["reading"]` says what was read, decided and left out.
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
+    cells, presume_point = read_cells(Path(path).expanduser(), sheet)
+    date_names = [date_column] if isinstance(date_column, str) else list(date_column or [])
+    date_columns, date_text, options = layout.find_dates(cells, date_names, date_format)
+    table = cells.loc[date_text.index].drop(columns=date_columns)
+    header = layout.find_header(cells, table.index[0])
+    _require_rows_to_fit(table, header)
+    chosen = layout.find_values(table, header, column)
+
+    dates, order = settle_dates(date_text, options)
+    _require_one_row_a_date(dates, date_text, table, header)
+    values, notes = numbers.settle_numbers(table[chosen], decimal, presume_point)
+    others = cells.drop(index=table.index).drop(index=header.name, errors="ignore")
+    _require_no_stray_data(others[date_columns[0]], others[chosen])
+    rows = pd.Series(values.to_numpy(), pd.DatetimeIndex(dates), name=header[chosen] or "value")
+    y = on_regular_dates(rows.sort_index()).rename_axis("date")
+
+    first, last = (str(moment).removesuffix(" 00:00:00") for moment in y.index[[0, -1]])
+    reading = [
+        f"Read {y.count():,} values of {y.name!r}, from {first} to {last}, at frequency {y.index.freqstr}.",
+        f"Read the date {date_text.iloc[-1]!r} as {str(dates.iloc[-1]).removesuffix(' 00:00:00')}{order}.",
+        *notes,
+        f"Gaps: {rows.isna().sum()} empty or marked as missing, and {len(y) - len(rows)} with no row.",
+        *["Sorted the rows, oldest first."] * (not dates.is_monotonic_increasing),
+        *[f"Left out line {line}: {' '.join(row).strip()[:70]}" for line, row in others.iterrows()],
+    ]
+    y.attrs["reading"] = "\n".join(reading)
+    return y
+
+
+def _require_rows_to_fit(table: pd.DataFrame, header: pd.Series) -> None:
+    beyond = table.loc[:, table.columns > header[header != ""].index[-1]]
+    if len(spilt := beyond[beyond.map(lambda cell: cell[:1].isdigit()).any(axis=1)]):
+        raise ValueError(
+            f"Line {spilt.index[0]} has more cells than the header. If a number contains the "
+            "separator, put it in quotes. Otherwise give every column a name."
+        )
+
+
+def _require_one_row_a_date(
+    dates: pd.Series, text: pd.Series, table: pd.DataFrame, header: pd.Series
+) -> None:
+    years = text.str.fullmatch(YEAR)
+    if years.any() and not text.str.fullmatch(YEAR + r"([.,]\d+)?").all():
+        raise ValueError(
+            f"The dates mix frequencies: {text[years].iloc[0]!r} is a year and "
+            f"{text[~years].iloc[0]!r} is not. Delete the rows of the frequency that you don't want."
+        )
+    if dates.is_unique:
+        return
+    lines = dates.index[dates == dates[dates.duplicated()].iloc[0]]
+    for position, labels in table.items():
+        if (
+            labels.nunique() <= len(labels) / 3
+            and not pd.concat([dates, labels], axis=1).duplicated().any()
+        ):
+            raise ValueError(
+                f"The file holds many series, told apart by the column {header[position]!r}. Keep "
+                "the rows of one. If that column is part of the date, list both in date_column=."
+            )
+    raise ValueError(
+        f"The date {text[lines[0]]!r} is repeated, on lines {lines[0]} and {lines[1]}. Keep one row "
+        "for each date, or total them."
+    )
+
+
+def _require_no_stray_data(labels: pd.Series, values: pd.Series) -> None:
+    """A first or last row with a faulty date must not pass for a title or a footer."""
+    has_number = numbers.readings(values).notna().any(axis=1)
+    stray = has_number & labels.str.match(r"\d|[A-Za-z]{1,9}\W*\d+$")
+    if stray.any():
+        raise ValueError(
+            f"Line {stray.idxmax()} has a value, but {labels[stray.idxmax()]!r} is not a date like "
+            "the others. Correct or delete that line."
+        )
