@@ -7,6 +7,7 @@ from helpers.decomposition import decompose
 from helpers.evaluation import backtest, seasonal_naive
 from helpers.exercises.feedback import check, hint
 from helpers.forecasts import Forecast
+from helpers.frequency import periods_of
 from helpers.kalman import kalman_filter, kalman_smoother, simulation_smoother
 from helpers.plots.figure import axes, show, sliders
 from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
@@ -43,6 +44,7 @@ __all__ = [
     "kalman_filter",
     "kalman_smoother",
     "pacf",
+    "periods_of",
     "plot_band",
     "plot_correlations",
     "plot_forecast",

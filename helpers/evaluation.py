@@ -97,19 +97,19 @@ def seasonal_naive(y: Values, horizon: int, period: int | None = None, seed: int
     sd = np.sqrt((history.diff(period) ** 2).mean())
     if np.isnan(sd):
         raise ValueError(f"The series is too short: it has no two values {period} steps apart.")
-    rng = np.random.default_rng(seed)
+    half = np.random.default_rng(seed).normal(0, sd, (2000, horizon))
+    paths = np.vstack([half, -half])  # in mirrored pairs, so that the median is exact
     values = np.r_[history, np.full(horizon, np.nan)]
-    paths = np.empty((4000, horizon))
     for step in range(horizon):
         if step >= period:
-            paths[:, step] = rng.normal(paths[:, step - period], sd)
+            paths[:, step] += paths[:, step - period]
             continue
         # After a gap, go back whole periods to a value, and allow for the longer wait.
         earlier = values[len(history) + step :: -period]
         if np.isnan(earlier).all():
             raise ValueError(f"Step {step + 1} of the season has no value in any period.")
         waited = np.isnan(earlier).argmin()
-        paths[:, step] = rng.normal(earlier[waited], sd * np.sqrt(waited), len(paths))
+        paths[:, step] = earlier[waited] + np.sqrt(waited) * paths[:, step]
     return Forecast(history, paths)
 
 

@@ -16,6 +16,7 @@ class Forecast:
     draws: np.ndarray  # (draw, step ahead): future observations, in the data's units
     problems: list[str] = field(default_factory=list)
     choices: dict[str, str] = field(default_factory=dict)  # those that were made for the learner
+    residuals: pd.Series | None = None  # standardised, of the model that `forecast` chose
 
     @property
     def index(self) -> pd.Index:

@@ -26,7 +26,7 @@ def on_regular_dates(y: pd.Series) -> pd.Series:
         seconds = _common_step(np.round(np.asarray(elapsed)).astype(int), dates)
         whole_days, rest = divmod(seconds, 86400)
         return y.asfreq(pd.Timedelta(seconds=seconds) if rest else f"{whole_days}D")
-    worked = WEEKDAYS[np.unique(dates.dayofweek)] if days.sum() >= 10 else WEEKDAYS
+    worked = WEEKDAYS[np.unique(dates.day_of_week)] if days.sum() >= 10 else WEEKDAYS
     weekmask = " ".join(worked)
     named = {" ".join(WEEKDAYS): "D", " ".join(WEEKDAYS[:5]): "B"}
     whole = dates.tz_localize(None).to_numpy("datetime64[D]")
@@ -71,7 +71,7 @@ def periods_of(index: pd.Index) -> list[float]:
     if step > 28:
         periods = [12 / round(step * 12 / YEAR)]
     elif step == 1:
-        week = dates.dayofweek.nunique() if days.max() > 1 else 7
+        week = dates.day_of_week.nunique() if days.max() > 1 else 7
         periods = [week, YEAR * week / 7]
     else:
         periods = [1 / step, 7 / step] if step < 1 else [YEAR / step]

@@ -7,17 +7,19 @@ data {
   int<lower=0> horizon;
 }
 parameters {
-  real first_level;
+  real mean_level;
   vector[n - 1] steps;                       // non-centred
   real<lower=0> sigma_level;
   array[overdispersed] real<lower=0> extra;  // an array of one number, or of none
 }
 transformed parameters {
-  vector[n] level = cumulative_sum(append_row(first_level, sigma_level * steps));
+  // Hung from its mean, which the data fixes well, and not from its first value, which it doesn't.
+  vector[n] level = cumulative_sum(append_row(0, sigma_level * steps));
+  level += mean_level - mean(level);
 }
 model {
   // The level is a log, so these priors have no units.
-  first_level ~ normal(log(mean(y) + 0.5), 2);  // within a factor of 50 of the mean count
+  mean_level ~ normal(log(mean(y) + 0.5), 2);   // within a factor of 50 of the mean count
   sigma_level ~ normal(0, 0.1);                 // the rate seldom moves by 20% in one step
   extra ~ normal(0, 1);                         // zero is the Poisson, and stays plausible
   steps ~ normal(0, 1);

@@ -11,16 +11,17 @@ transformed data {
   real typical_step = 1.48 * quantile(abs(y[2:n] - y[1:(n - 1)]), 0.5);
 }
 parameters {
-  real<offset=typical_value, multiplier=typical_step> first_level;
+  real<offset=typical_value, multiplier=typical_step> mean_level;
   vector[n - 1] steps;  // non-centred
   real<lower=0> sigma_level;
   real<lower=0> sigma_obs;
 }
 transformed parameters {
-  vector[n] level = cumulative_sum(append_row(first_level, sigma_level * steps));
+  vector[n] level = cumulative_sum(append_row(0, sigma_level * steps));
+  level += mean_level - mean(level);
 }
 model {
-  // The first level's prior is flat. Neither noise is likely to be much above a typical step.
+  // The mean level's prior is flat. Neither noise is likely to be much above a typical step.
   sigma_level ~ normal(0, typical_step);
   sigma_obs ~ normal(0, typical_step);
   steps ~ normal(0, 1);

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -23,10 +24,10 @@ def read_cells(path: Path, sheet: str | None) -> tuple[pd.DataFrame, bool]:
         raise ValueError(f"A {path.suffix} file cannot be read. Save it as .xlsx or .csv.")
     rows, separator = (_workbook(path, sheet), ",") if zipfile.is_zipfile(path) else _text(path)
     _require(len(rows) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
-    _require(
-        len(rows) * max(map(len, rows.values()), default=0) <= MAX_CELLS, f"{MAX_CELLS:,} cells"
-    )
-    cells = pd.DataFrame(list(rows.values()), list(rows), dtype=object).fillna("").map(str.strip)
+    width = max(map(len, rows), default=0)
+    _require(len(rows) * width <= MAX_CELLS, f"{MAX_CELLS:,} cells")
+    padded = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+    cells = pd.DataFrame(padded, range(1, len(rows) + 1), dtype=object)
     cells = cells[(cells != "").any(axis=1)]
     if cells.empty:
         raise ValueError(f"{path.name} is empty.")
@@ -38,13 +39,13 @@ def _require(within: bool, limit: str) -> None:
         raise ValueError(f"The file is over the limit of {limit}. Save only the part you need.")
 
 
-def _text(path: Path) -> tuple[dict[int, list[str]], str]:
-    from charset_normalizer import from_path
+def _text(path: Path) -> tuple[list[list[str]], str]:
+    from bs4 import UnicodeDammit
 
-    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in str(decoded):
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if decoded is None or "\0" in decoded:
         raise ValueError(f"{path.name} is not text that I can read. Save it as CSV UTF-8 or .xlsx.")
-    lines = io.StringIO(str(decoded), newline=None).readlines()
+    lines = io.StringIO(decoded, newline=None).readlines()
     _require(len(lines) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
 
     def agreeing_lines(separator: str) -> int:
@@ -54,25 +55,27 @@ def _text(path: Path) -> tuple[dict[int, list[str]], str]:
     try:
         separator = max(SEPARATORS, key=agreeing_lines)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        return dict(enumerate(reader, 1)), separator
+        return list(reader), separator
     except csv.Error as error:
         raise ValueError(f"{path.name} is not a table ({error}). Is a quote left open?") from None
 
 
-def _workbook(path: Path, sheet: str | None) -> dict[int, list[str]]:
+def _workbook(path: Path, sheet: str | None) -> list[list[str]]:
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         _require(unpacked <= 3 * MAX_MEGABYTES * 1e6, f"{3 * MAX_MEGABYTES} MB unpacked")
-        sheets = pd.read_excel(
-            path,
-            None,
-            header=None,
-            dtype=str,
-            na_filter=False,
-            nrows=MAX_ROWS + 1,
-            engine="openpyxl",
-        )
+        # openpyxl warns of styles and page headers that it ignores, and so do we.
+        with warnings.catch_warnings(action="ignore"):
+            sheets = pd.read_excel(
+                path,
+                None,
+                header=None,
+                dtype=str,
+                na_filter=False,
+                nrows=MAX_ROWS + 1,
+                engine="openpyxl",
+            )
     except (KeyError, OSError, SyntaxError, zipfile.BadZipFile):
         raise ValueError(
             f"{path.name} is not an .xlsx workbook. Unzip it, or save it again."
@@ -80,4 +83,4 @@ def _workbook(path: Path, sheet: str | None) -> dict[int, list[str]]:
     filled = [name for name in sheets if not sheets[name].empty] or list(sheets)[:1]
     if sheet not in filled and (sheet is not None or len(filled) > 1):
         raise ValueError(f"The workbook has the sheets {filled}. Choose one with sheet=.")
-    return dict(enumerate(sheets[sheet or filled[0]].fillna("").to_numpy().tolist(), 1))
+    return sheets[sheet or filled[0]].fillna("").to_numpy().tolist()

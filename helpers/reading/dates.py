@@ -122,7 +122,8 @@ def _clock_times(text: pd.Series) -> pd.Series:
         raise ValueError(f"A time of day cannot be read ({error}). Correct it.") from None
     varies = len({moment.time() for moment in times.values()}) > 1
     since_midnight = {
-        clock: int(varies) * (pd.Timedelta(str(moment.time())) - (moment.utcoffset() or pd.Timedelta(0)))
+        clock: int(varies)
+        * (pd.Timedelta(str(moment.time())) - (moment.utcoffset() or pd.Timedelta(0)))
         for clock, moment in times.items()
     }
     return clocks.map(since_midnight)

@@ -33,7 +33,7 @@ def find_dates(
         )
     text = text.loc[dated[0] : dated[-1]]
     text = text[~cells.loc[text.index, 0].str.startswith("#")]
-    header = find_header(cells, dated[0]).str.lower()
+    header = find_header(cells, dated[0], "month").str.lower()
     if text.str.fullmatch(dates.YEAR).all():
         if {"jan", "feb"} <= set(header.str[:3]):
             raise ValueError(WIDE)
@@ -66,16 +66,16 @@ def _likeliest(cells: pd.DataFrame, date_format: str | None) -> int:
     )
 
 
-def find_header(cells: pd.DataFrame, first_line: int) -> pd.Series:
-    """The fullest of the three rows above the data, or numbered names if there is none."""
-    above = cells.loc[: first_line - 1].tail(3)
-    filled = (above != "").sum(axis=1)
-    if above.empty or filled.max() < 2:
-        return pd.Series([f"column {number + 1}" for number in cells.columns])
-    tallest = filled[filled == filled.max()].index
-    # A row of units, or of a ticker repeated, can stand between the names and the data.
-    names = [line for line in tallest if above.loc[line].replace("", None).dropna().is_unique]
-    return above.loc[(names or list(tallest))[-1]]
+def find_header(cells: pd.DataFrame, first_line: int, wanted: str | None) -> pd.Series:
+    """The row that names the columns. Units or a ticker can stand between it and the data."""
+
+    def merit(row: pd.Series) -> tuple:
+        has_wanted = wanted is not None and (row.str.casefold() == wanted.casefold()).any()
+        return has_wanted, (row.iloc[1:] != "").sum(), row[row != ""].is_unique, row.name
+
+    above = [row for _, row in cells.loc[: first_line - 1].tail(3).iterrows() if row.iloc[1:].any()]
+    numbered = pd.Series([f"column {number + 1}" for number in cells.columns])
+    return max(above, key=merit, default=numbered)
 
 
 def find_named(cells: pd.DataFrame, name: str) -> int:
@@ -91,7 +91,7 @@ def find_values(table: pd.DataFrame, header: pd.Series, name: str | None) -> int
     """The column called `name`, or the only one that holds numbers."""
     if name is not None:
         found = [i for i in table if header[i] == name]
-        found = found or [i for i in table if header[i].casefold() == str(name).strip().casefold()]
+        found = found or [i for i in table if header[i].casefold() == name.casefold()]
         if len(found) == 1:
             return found[0]
     numeric = [i for i in table if _holds_numbers(table[i], header[i])]

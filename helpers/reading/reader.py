@@ -26,19 +26,21 @@ def read_series(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
+    column = None if column is None else str(column).strip()
     cells, presume_point = read_cells(Path(path).expanduser(), sheet)
     date_names = [date_column] if isinstance(date_column, str) else list(date_column or [])
     date_columns, date_text, options = layout.find_dates(cells, date_names, date_format)
     table = cells.loc[date_text.index].drop(columns=date_columns)
-    header = layout.find_header(cells, table.index[0])
+    header = layout.find_header(cells, table.index[0], column)
     _require_rows_to_fit(table, header)
     chosen = layout.find_values(table, header, column)
 
     dates, order = settle_dates(date_text, options)
     _require_one_row_a_date(dates, date_text, table, header)
     values, notes = numbers.settle_numbers(table[chosen], decimal, presume_point)
-    others = cells.drop(index=table.index).drop(index=header.name, errors="ignore")
+    others = cells.drop(index=table.index)
     _require_no_stray_data(others[date_columns[0]], others[chosen])
+    others = others[others.index != header.name]
     rows = pd.Series(values.to_numpy(), pd.DatetimeIndex(dates), name=header[chosen] or "value")
     y = on_regular_dates(rows.sort_index()).rename_axis("date")
 
@@ -94,7 +96,7 @@ def _require_one_row_a_date(
 def _require_no_stray_data(labels: pd.Series, values: pd.Series) -> None:
     """A first or last row with a faulty date must not pass for a title or a footer."""
     has_number = numbers.readings(values).notna().any(axis=1)
-    stray = has_number & labels.str.match(r"\d|[A-Za-z]{1,9}\W*\d+$")
+    stray = has_number & labels.str.match(r"\d|[A-Za-z]{1,9}\W*\d\d+$")
     if stray.any():
         raise ValueError(
             f"Line {stray.idxmax()} has a value, but {labels[stray.idxmax()]!r} is not a date like "

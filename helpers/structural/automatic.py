@@ -42,7 +42,7 @@ def forecast(y: Values, horizon: int, period: float | None = None, seed: int = 1
     drifting = solve(design.problem(recent, drift=True), seed)
     parts = [drifting.forecast(horizon, pd.DataFrame({"drift": len(recent) + np.arange(horizon)}))]
     draws = parts[0].draws
-    flat_share = round(np.exp(-drifting["drift"].mean() ** 2 / (8 * drifting["drift"].var())), 2)
+    flat_share = round(np.exp(-(drifting["drift"].mean() ** 2) / (8 * drifting["drift"].var())), 2)
     if flat_share:
         parts.append(solve(design.problem(recent, drift=False), seed).forecast(horizon))
         is_flat = np.random.default_rng(seed).permutation(len(draws)) < flat_share * len(draws)
@@ -53,7 +53,7 @@ def forecast(y: Values, horizon: int, period: float | None = None, seed: int = 1
     if history.min() == 0:
         draws, choices["floor"] = draws.clip(0), "zero, which the series touches and never crosses"
     problems = [problem for part in parts for problem in part.problems]
-    return Forecast(history, draws, problems, choices)
+    return Forecast(history, draws, problems, choices, drifting.residuals())
 
 
 def _recent(history: pd.Series) -> pd.Series:

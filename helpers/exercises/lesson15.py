@@ -1,0 +1,84 @@
+"""Checks for lesson 15, gaps and interventions."""
+
+import numpy as np
+import pandas as pd
+
+from helpers.exercises.kinds import Exercise, Function, example
+
+PATHS = np.array([example(12, seed) for seed in range(40)])
+POINTS = [0.05, 0.5, 0.95]
+
+
+def _spread_out(weeks: np.ndarray, values: np.ndarray, start: int | None = None) -> pd.Series:
+    return pd.Series(values, weeks).reindex(
+        range(weeks[0] if start is None else start, weeks[-1] + 1)
+    )
+
+
+EXERCISES: dict[str, Exercise] = {
+    "with_gaps": Function(
+        right=_spread_out,
+        cases=[(np.array([3, 4, 7]), np.array([5.0, 6, 9])), (np.array([0, 2, 3, 9]), example(4))],
+        mistakes={
+            "A zero is a measurement. Mark the unknown weeks with np.nan.": (
+                lambda weeks, values: _spread_out(weeks, values).fillna(0)
+            ),
+            "Start at the first recorded week, which need not be week 0.": (
+                lambda weeks, values: _spread_out(weeks, values, 0)
+            ),
+        },
+        hints=[
+            "Start from np.full(length, np.nan). A week's position is its distance from the first."
+        ],
+        takeaway="For a Series with dates, y.asfreq('W-SAT') or y.asfreq('MS') does the same.",
+    ),
+    "midpoint_sd": Function(
+        right=lambda h, sigma: sigma * np.sqrt(h / 2),
+        cases=[(8, 1.0), (1, 3.0), (9, 0.2)],
+        mistakes={
+            "That uses one end only. The other end is just as informative.": (
+                lambda h, sigma: sigma * np.sqrt(h)
+            ),
+            "Averaging two estimates halves the variance, not the sd.": (
+                lambda h, sigma: sigma * np.sqrt(h) / 2
+            ),
+            "That is the sum of the two errors. The guess is their mean.": (
+                lambda h, sigma: sigma * np.sqrt(2 * h)
+            ),
+        },
+        hints=["From lesson 07, each estimate has variance h sigma_level². What is their mean's?"],
+        takeaway="Filling a gap is easier than forecasting, so it is no test of a forecast.",
+    ),
+    "percent_change": Function(
+        right=lambda draws: 100 * np.expm1(np.quantile(draws, POINTS)),
+        cases=[(np.linspace(-1, 0, 101),), (np.linspace(-0.1, 0.5, 201),)],
+        tolerance=1e-4,
+        mistakes={
+            "100 times the coefficient is close only for small effects. Undo the log.": (
+                lambda draws: 100 * np.quantile(draws, POINTS)
+            ),
+            "That is what remains. The change is 100 less.": (
+                lambda draws: 100 * np.exp(np.quantile(draws, POINTS))
+            ),
+            "Those are fractions. Multiply by 100.": lambda draws: np.expm1(
+                np.quantile(draws, POINTS)
+            ),
+        },
+        hints=["Adding b to a log multiplies the value by exp(b)."],
+        takeaway="A coefficient of -0.24 is a smaller cut than 24%.",
+    ),
+    "prevented": Function(
+        right=lambda paths, actual: np.quantile((paths - actual).sum(axis=1), [0.05, 0.95]),
+        cases=[(PATHS, np.full(12, 40.0)), (PATHS[:21, :5], example(5) - 9)],
+        mistakes={
+            "The sign is reversed: the counterfactual is the larger.": (
+                lambda paths, actual: np.quantile((actual - paths).sum(axis=1), [0.05, 0.95])
+            ),
+            "You added up monthly bounds. Total each path first, as in lesson 12.": (
+                lambda paths, actual: np.quantile(paths - actual, [0.05, 0.95], axis=0).sum(axis=1)
+            ),
+        },
+        hints=["Each row gives one total of the differences. Take quantiles of those totals."],
+        takeaway="That is the answer in the units that a minister would ask for.",
+    ),
+}

@@ -1,0 +1,75 @@
+"""Checks for lesson 17, your own data."""
+
+import numpy as np
+
+from helpers.exercises.kinds import Exercise, Function, Value, example
+
+
+def _beyond(distance: np.ndarray, limit: float) -> np.ndarray:
+    return distance > limit * np.median(np.abs(distance))
+
+
+def _mean_and_error(gains: np.ndarray, ddof: int = 1) -> tuple[float, float]:
+    return gains.mean(), gains.std(ddof=ddof) / np.sqrt(len(gains))
+
+
+EXERCISES: dict[str, Exercise] = {
+    "suspects": Function(
+        right=lambda changes, limit: _beyond(np.abs(changes - np.median(changes)), limit),
+        cases=[(np.array([9.0, 10, 11, 50, -30, 12, 8]), 5), (np.diff(example(60)) + 2, 2)],
+        mistakes={
+            "You flag only the rises. A distance is an absolute value.": (
+                lambda changes, limit: _beyond(changes - np.median(changes), limit)
+            ),
+            "Measure from the median change, since a growing series has changes above zero.": (
+                lambda changes, limit: _beyond(np.abs(changes), limit)
+            ),
+        },
+        hints=["There are two medians: one of the changes, and one of the distances from that."],
+        takeaway="A limit of 6 is about four sds. Look each suspect up before you remove it.",
+    ),
+    "lead": Function(
+        right=lambda ours, baseline: _mean_and_error(baseline - ours),
+        cases=[(np.array([1.0, 5, 9]), np.array([2.0, 8, 11])), (example(6), example(6, 1))],
+        mistakes={
+            "Subtract ours from the baseline's, so that a lead is positive.": (
+                lambda ours, baseline: _mean_and_error(ours - baseline)
+            ),
+            "Pass ddof=1 to std: with so few origins it matters.": (
+                lambda ours, baseline: _mean_and_error(baseline - ours, 0)
+            ),
+            "That is the sd of one difference. Divide by the root of their number.": (
+                lambda ours, baseline: ((baseline - ours).mean(), (baseline - ours).std(ddof=1))
+            ),
+        },
+        hints=["Subtract origin by origin first. A hard year is hard for both, and cancels."],
+        takeaway="With six origins, a lead of under two and a half standard errors could be luck.",
+    ),
+    "best_stock": Function(
+        right=lambda draws, short, over: np.quantile(draws, short / (short + over)),
+        cases=[(np.arange(101.0), 9, 1), (np.arange(201.0) ** 2, 1, 3), (np.arange(101.0), 2, 2)],
+        tolerance=0.011,  # allows any of NumPy's ways of taking a quantile
+        mistakes={
+            "The costs are the wrong way round: when running short is dear, stock more.": (
+                lambda draws, short, over: np.quantile(draws, over / (short + over))
+            ),
+            "The median is right only when the two costs are equal.": (
+                lambda draws, short, over: np.median(draws)
+            ),
+        },
+        hints=["Costs of 9 and 1 give the 90% point. Which formula makes 0.9 from 9 and 1?"],
+        takeaway="The decision needs a tail of the forecast, which is why we kept the whole fan.",
+    ),
+    "false_alarm": Value(
+        right=1 - 0.9**12,
+        tolerance=0.01,
+        mistakes={
+            "That is the chance that all 12 fall inside.": 0.9**12,
+            "That is the expected number of misses. A probability cannot pass 1.": 1.2,
+            "That is the chance for one value, and there are 12.": 0.1,
+            "Right, as a percentage. Give it as a probability.": 72,
+        },
+        hints=["Find the chance of no miss at all."],
+        takeaway="About 0.72. Real misses come in runs, which lowers it, but one miss is no scandal.",
+    ),
+}

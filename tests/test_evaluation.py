@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+from scipy.stats import norm
+
+from helpers import backtest, datasets, seasonal_naive
+from helpers.evaluation import score_paths
+
+AIR = datasets.air_passengers()
+
+
+def test_seasonal_naive_scores_match_the_reference():
+    scores = backtest(AIR, seasonal_naive, 12).scores()
+    assert approx(1.25, abs=0.005) == scores.MASE and scores.coverage == approx(0.79, abs=0.025)
+
+
+@given(st.floats(-4, 4), st.floats(0.1, 50))
+def test_crps_and_pit_match_the_normal_closed_form(z, sd):
+    paths = sd * norm.ppf((np.arange(4000) + 0.5) / 4000)[:, None]
+    row = score_paths(paths, np.array([z * sd]), 1).iloc[0]
+    exact = sd * (z * (2 * norm.cdf(z) - 1) + 2 * norm.pdf(z) - np.pi**-0.5)
+    assert approx(exact, rel=1e-3) == row.CRPS and approx(norm.cdf(z), abs=1e-3) == row.PIT
+
+
+def test_a_method_can_neither_see_the_future_nor_spoil_the_past():
+    y, lengths = AIR.copy(), []
+
+    def nosy(past, horizon):
+        values = past.to_numpy()
+        while values.base is not None:
+            values = values.base
+        lengths.append(values.size)
+        last = past.iloc[-1]
+        past[:] = 0
+        return [last] * horizon
+
+    test = backtest(y, nosy, 12, origins=3, step=6)
+    assert lengths == [120, 126, 132] and y.equals(AIR)
+    assert_allclose(test.table.CRPS, (test.table.actual - test.table["median"]).abs())
+    assert np.isnan(test.scores().coverage)
+
+
+def test_gaps_are_not_scored_and_the_baseline_looks_further_back():
+    y = pd.Series([1, 10, 2, 11, 3, np.nan, 4, np.nan])
+    assert_allclose(seasonal_naive(y, 3, 2).summary().q50, [4, 11, 4])
+    test = backtest(y, lambda past, h: seasonal_naive(past, h, 2), 2, origins=1, period=2)
+    assert test.table.MASE.tolist() == approx([1])
+
+
+@pytest.mark.parametrize(
+    ("method", "origins", "cause"),
+    [
+        (seasonal_naive, 12, "too short"),
+        (lambda past, h: np.ones((h, 100)), 2, r"shape \(12, 100\)"),
+        (lambda past, h: np.full(h, np.nan), 2, "NaN"),
+    ],
+)
+def test_bad_input_is_named(method, origins, cause):
+    with pytest.raises(ValueError, match=cause):
+        backtest(AIR, method, 12, origins)
