@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.signal import lfilter
 
 from helpers import datasets, forecast
 from helpers.structural.choosing import choose
@@ -37,6 +38,13 @@ def test_passengers_get_logs_and_a_season_in_any_units(unit):
 def test_no_season_is_found_in_a_walk_and_no_logs_are_taken_of_negatives():
     design = choose(pd.Series(noise(200).cumsum()), [12], seed=1)
     assert not design.log and design.trend == "level" and design.seasons[0][1] in (0, 0.1)
+
+
+def test_weather_does_not_hide_a_yearly_season():
+    weather = lfilter([2], [1, -0.6], noise(1500))
+    y = pd.Series(4 * np.sin(2 * np.pi * np.arange(1500) / 365.25) + weather)
+    design = choose(y, [7, 365.25], seed=1)
+    assert design.memory and [size != 0 for _, size in design.seasons] == [False, True]
 
 
 @pytest.mark.stan

@@ -18,12 +18,13 @@ NO_REGRESSORS = np.empty((len(AIR), 0)), np.empty(0)
 @given(
     st.sampled_from(list(TRENDS)),
     st.sampled_from([None, 2, 3, 4, 7, 12]),
+    st.sampled_from([0, 0.5]),
     st.integers(40, 70),
     st.integers(0, 5),
     st.integers(0, 10**6),
 )
-def test_the_fast_likelihood_equals_the_plain_filters(trend, period, n, gaps, seed):
-    rng, structure = np.random.default_rng(seed), Structure(trend, period)
+def test_the_fast_likelihood_equals_the_plain_filters(trend, period, memory, n, gaps, seed):
+    rng, structure = np.random.default_rng(seed), Structure(trend, period, memory=memory)
     y = rng.normal(size=n).cumsum()
     y[rng.choice(np.arange(structure.size, n - 1), gaps)] = np.nan
     sigmas = rng.uniform(0.3, 2, (4, len(structure.scales)))

@@ -13,7 +13,7 @@ from helpers.structural.fitting import solve
 from helpers.structural.result import MAX_HORIZON
 
 # Older data than this adds much to the time of a fit, and little to a forecast.
-MOST_VALUES, MOST_GAPS = 4000, 80
+MOST_VALUES, MOST_GAPS, MOST_GAPS_TIMES_VALUES = 4000, 80, 25_000
 SHORTEST = 6
 
 
@@ -61,7 +61,7 @@ def _recent(history: pd.Series) -> pd.Series:
     present = np.flatnonzero(history.notna())
     length = present[-1] + 1 - present
     gaps = length - np.arange(len(present), 0, -1)
-    fits = (length <= MOST_VALUES) & (gaps <= MOST_GAPS)
+    fits = (length <= MOST_VALUES) & (gaps <= MOST_GAPS) & (gaps * length <= MOST_GAPS_TIMES_VALUES)
     return history.iloc[present[min(fits.argmax(), len(present) - SHORTEST)] :]
 
 
@@ -76,6 +76,7 @@ def _describe(
     }
     seasons = [f"period {p:g}, {verdicts.get(sizes.get(p), 'a fixed pattern')}" for p in possible]
     trend = "a level" if design.trend == "level" else "a level and a damped slope"
+    trend += ", with passing swings around it" * bool(design.memory)
     used = "all" if recent.count() == history.count() else "the latest"
     logs = (
         "yes" if design.log else "no" if recent.min() > 0 else "no, some values are not above zero"

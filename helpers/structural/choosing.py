@@ -17,6 +17,8 @@ POINTS = 200
 DRIFTING = "drifting"  # a dummy season
 # The prior size of a fixed season, in typical steps. A small one shrinks a noisy pattern.
 SEASON_SIZES = [0, 0.1, 0.3, 1, 3, 10]
+MEMORIES = [0, 0.5, 0.8]
+PART_COST = 1  # in log probability: a part must earn its place by more than the search's own noise
 LOG_HEAD_START = 3  # in log probability: logs win a near tie, since they keep a forecast positive
 
 
@@ -24,17 +26,19 @@ LOG_HEAD_START = 3  # in log probability: logs win a near tie, since they keep a
 class Design:
     log: bool
     trend: str
+    memory: float
     seasons: tuple[tuple[float, Any], ...]  # each period, with its size or DRIFTING
 
     def problem(self, history: pd.Series, drift: bool) -> Problem:
         dummies = [int(period) for period, size in self.seasons if size == DRIFTING]
+        most_harmonics = 30 if len(history) <= 600 else 12  # the cost is length times count squared
         waves = [
-            Waves(period, int(period // 2) if period <= 60 else 6, size)
+            Waves(period, min(int(period // 2), most_harmonics) if period <= 60 else 6, size)
             for period, size in self.seasons
             if size not in (0, DRIFTING)
         ]
         time = pd.DataFrame({"drift": np.arange(len(history))} if drift else {}, history.index)
-        structure = Structure(self.trend, *dummies)
+        structure = Structure(self.trend, next(iter(dummies), None), memory=self.memory)
         return pose(history, self.log, structure, Regressors(time, waves), None)
 
 
@@ -55,7 +59,9 @@ def choose(history: pd.Series, periods: list[float], seed: int) -> Design:
         change_of_units = len(scored) * np.log(problem.unit)
         if design.log:
             change_of_units += np.log(scored).sum() - LOG_HEAD_START
-        return whole - start - change_of_units
+        sizes = [size for _, size in design.seasons]
+        parts = sum(map(bool, [design.trend != "level", design.memory, *sizes]))
+        return whole - start - change_of_units - PART_COST * parts
 
     def neighbours(design: Design) -> list[list[Design]]:
         groups = [[replace(design, log=log) for log in {False, history.min() > 0}]]
@@ -64,9 +70,10 @@ def choose(history: pd.Series, periods: list[float], seed: int) -> Design:
             around = [(*design.seasons[:i], (period, s), *design.seasons[i + 1 :]) for s in sizes]
             groups.append([replace(design, seasons=seasons) for seasons in around])
         trends = ["level", "damped"] if history.count() >= 12 else ["level"]
-        return [*groups, [replace(design, trend=trend) for trend in trends]]
+        memories = MEMORIES if history.count() >= 40 else [0]
+        return [*groups, [replace(design, trend=t, memory=m) for t in trends for m in memories]]
 
-    best, previous = Design(False, "level", tuple((period, 1) for period in periods)), None
+    best, previous = Design(False, "level", 0, tuple((period, 1) for period in periods)), None
     while best != previous:
         previous = best
         for group in range(len(periods) + 2):

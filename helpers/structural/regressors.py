@@ -70,9 +70,9 @@ class Regressors:
     def prior_sd(self, weak: float) -> np.ndarray:
         sds = [np.full(len(self.sizes), weak)]
         for season in self.waves:
-            sds.append(
-                season.size / np.sqrt(season.orders) if season.size else weak + 0 * season.orders
-            )
+            # Higher harmonics are smaller, and more so in a long season, which is usually smooth.
+            fading = season.orders ** (0.5 if season.period <= 24 else 1)
+            sds.append(season.size / fading if season.size else np.full(len(fading), weak))
         return np.concatenate(sds)
 
     def future_columns(self, regressors: Values, index: pd.Index) -> np.ndarray:

@@ -17,11 +17,12 @@ VAGUE = 1e7  # the first state's variance, as a multiple of all the noise togeth
 
 @dataclass(frozen=True)
 class Structure:
-    """The state is the level, then any slope, then the last period - 1 seasonal values."""
+    """The state is the level, then any slope and swing, then the last period - 1 seasonal values."""
 
     trend: str
     period: int | None = None
     damping: float = 0.9  # the share of its slope that a damped trend keeps at each step
+    memory: float = 0  # above zero, adds a passing swing: an AR(1) with this coefficient
 
     def __post_init__(self) -> None:
         if self.trend not in TRENDS:
@@ -31,12 +32,16 @@ class Structure:
 
     @property
     def scales(self) -> list[str]:
-        return ["sigma_obs", *TRENDS[self.trend], *["sigma_seasonal"] * bool(self.period)]
+        return ["sigma_obs", *TRENDS[self.trend], *[f"sigma_{name}" for name in self._extras]]
+
+    @property
+    def _extras(self) -> list[str]:
+        return ["swing"] * bool(self.memory) + ["seasonal"] * bool(self.period)
 
     @property
     def states(self) -> list[str]:
         """The states that have names. Older seasonal values follow them."""
-        return ["level", *["slope"] * (self.trend != "level"), *["seasonal"] * bool(self.period)]
+        return ["level", *["slope"] * (self.trend != "level"), *self._extras]
 
     @property
     def size(self) -> int:
@@ -53,6 +58,9 @@ class Structure:
         transition[0, 0] = loading[0] = 1
         if "slope" in self.states:
             transition[:2, 1] = 1, self.slope_kept
+        if self.memory:
+            swing = self.states.index("swing")
+            transition[swing, swing], loading[swing] = self.memory, 1
         if self.period:
             season = self.states.index("seasonal")
             transition[season, season:], loading[season] = -1, 1
@@ -78,6 +86,9 @@ class Structure:
             "sigma_slope": season_sum,
             "sigma_seasonal": trend_change,
         }
+        if self.memory:
+            with_swing = {name: np.convolve(by_scale[name], [1, -self.memory]) for name in by_scale}
+            by_scale = with_swing | {"sigma_swing": by_scale["sigma_obs"]}
         return [by_scale[name] for name in self.scales]
 
     def noiseless_shapes(self, n: int) -> np.ndarray:
