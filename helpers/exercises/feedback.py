@@ -35,7 +35,7 @@ def hint(name: str) -> None:
     for number, text in enumerate(hints[: _hints_given[name]], 1):
         print(f"Hint {number} of {len(hints)}: {text}")
     more = _hints_given[name] < len(hints)
-    print("Run this again for another." if more else "The solutions folder has a worked answer.")
+    print("Run this again for another." if more else "That is the last hint.")
 
 
 @cache

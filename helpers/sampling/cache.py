@@ -12,11 +12,13 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from helpers.progress import progress_bar
-from helpers.sampling.engine import find_engine
+from helpers.sampling.engine import USE_CONDA, find_engine
 from helpers.sampling.errors import SetupError
-from helpers.sampling.process import WorkerFailed, run_worker
+from helpers.sampling.process import WorkerFailed, run_worker, scratch_folder
 from helpers.sampling.program import Program
 
+# Read by everyone who uses this environment, and written only by whoever may install into it.
+SHARED = Path(sys.prefix, "share", "timeseries-course")
 INSTALL_COMPILER = {
     "darwin": "Run `xcode-select --install` in a terminal.",
     "linux": "On Debian or Ubuntu run `sudo apt install g++ python3-dev`; "
@@ -29,10 +31,10 @@ def cache_folder() -> Path:
     return Path(chosen).resolve() if chosen else user_cache_path("timeseries-course")
 
 
-def compiled(program: Program) -> Path:
+def compiled(program: Program, shared: bool = False) -> Path:
     """The folder that holds the compiled program. Compiles it if this is its first use."""
     key = hashlib.sha256(f"{find_engine().identity()}\n{program.text}".encode()).hexdigest()[:20]
-    folder = cache_folder() / key
+    folder = SHARED / key if shared or (SHARED / key).exists() else cache_folder() / key
     if not folder.exists():
         require_compiler()
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -47,21 +49,21 @@ def require_compiler() -> None:
     if missing := find_engine().missing_tools():
         raise SetupError(
             f"Stan needs a C++ compiler, and this machine lacks {' and '.join(missing)}. "
-            + INSTALL_COMPILER.get(sys.platform, "Install one.")
+            + INSTALL_COMPILER.get(sys.platform, f"To get one, {USE_CONDA}.")
         )
 
 
 def _compile(program: Program, folder: Path) -> None:
     with (
-        tempfile.TemporaryDirectory() as scratch,
+        scratch_folder() as scratch,
         tempfile.TemporaryDirectory(dir=folder.parent) as staging,
         progress_bar(f"Compiling {program.name} (once only, about half a minute)") as bar,
     ):
-        source, built = Path(scratch, "program.stan"), Path(scratch, "built")
+        source, built = scratch / "program.stan", scratch / "built"
         source.write_text(program.text, "utf-8")
         built.mkdir()
         try:
-            run_worker(find_engine(), "build", (source, built), Path(scratch), bar.update)
+            run_worker(find_engine(), "build", (source, built), scratch, bar.update)
         except WorkerFailed as failure:
             errors = re.findall(r".*error.*", failure.log, re.IGNORECASE)[:5] or [str(failure)]
             raise SetupError(

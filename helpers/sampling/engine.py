@@ -1,18 +1,31 @@
 """Which Stan interface this machine has."""
 
+import os
 from importlib.util import find_spec
 from types import ModuleType
 
 from helpers.sampling import pystan_engine
 from helpers.sampling.errors import SetupError
 
+USE_CONDA = "run `conda env create -f environment.yml`, then `conda activate timeseries-course`"
+
 
 def find_engine() -> ModuleType:
     """A module with `NAME`, `stanc`, `identity`, `missing_tools`, `build` and `run`."""
+    wanted = os.environ.get("TIMESERIES_COURSE_ENGINE", "").lower()
+    if wanted not in ("", "cmdstan"):
+        raise SetupError(f"TIMESERIES_COURSE_ENGINE must be cmdstan or unset, not {wanted!r}.")
     # Not "stan": the course's stan/ folder would pass for it.
-    if find_spec("httpstan"):
+    if not wanted and find_spec("httpstan"):
         return pystan_engine
-    raise SetupError(
-        "PyStan is not installed. Run `pip install -r requirements.txt` in the course folder. "
-        "PyStan has no build for Windows or for Linux on Arm; lessons 01 to 05 run without it."
-    )
+    try:
+        from helpers.sampling import cmdstan_engine
+
+        cmdstan_engine.stanc()
+    except (ImportError, ValueError):
+        raise SetupError(
+            "Stan is not installed. On macOS or x86 Linux, run `pip install -r requirements.txt` "
+            f"in the course folder. On Windows or any other machine, {USE_CONDA}, and start "
+            "Jupyter from there. Lessons 01 to 05 run without Stan."
+        ) from None
+    return cmdstan_engine

@@ -5,8 +5,9 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,17 +23,24 @@ class WorkerFailed(Exception):
         self.log = log
 
 
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # Windows will not delete a file until a killed process has let go of it.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
 def run_worker(
     engine: ModuleType, task: str, arguments: tuple, scratch: Path, tick: Callable[[int], object]
 ) -> Any:
     """What `engine.<task>` returns. `tick` is told the iterations done, as they mount up."""
     (scratch / "job").write_bytes(pickle.dumps((task, arguments)))
-    log = scratch / "log"
+    log, module = scratch / "log", engine.__name__.split(".")[-1]
     with (
         log.open("ab") as output,
         subprocess.Popen(
-            [sys.executable, "-W", "ignore", worker.__file__, engine.__name__.split(".")[-1]],
-            stdin=subprocess.PIPE,
+            [sys.executable, "-W", "ignore", worker.__file__, module, str(os.getpid())],
+            stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             cwd=scratch,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from helpers.locations import STAN
+from helpers.locations import STAN, stan_folders
 from helpers.sampling.engine import find_engine
 from helpers.sampling.errors import StanError
 
@@ -38,7 +38,7 @@ def load_program(program: str | Path) -> Program:
     else:
         path = _locate(program)
         name, text, folder = path.name, path.read_text("utf-8-sig"), path.resolve().parent
-    folders = [folder, STAN]
+    folders = [folder, *stan_folders()]
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "program.stan").write_text(text, "utf-8")
         includes = "--include-paths=" + ",".join(map(str, folders))
@@ -58,7 +58,11 @@ def load_program(program: str | Path) -> Program:
 
 
 def _locate(program: str | Path) -> Path:
-    named = [STAN / f"{program}.stan", STAN / program] if isinstance(program, str) else []
+    named = (
+        [folder / f"{program}{ending}" for folder in stan_folders() for ending in (".stan", "")]
+        if isinstance(program, str)
+        else []
+    )
     for path in [*named, Path(program)]:
         if path.is_file():
             return path

@@ -1,7 +1,6 @@
 """`sample`: from a Stan program and its data to a fit. Lesson 06 introduces it."""
 
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from helpers.sampling.data import prepare_data
 from helpers.sampling.engine import find_engine
 from helpers.sampling.errors import SetupError, StanError
 from helpers.sampling.fit import Fit
-from helpers.sampling.process import WorkerFailed, available_cores, run_worker
+from helpers.sampling.process import WorkerFailed, available_cores, run_worker, scratch_folder
 from helpers.sampling.program import Program, load_program
 from helpers.series import whole_number
 
@@ -55,10 +54,10 @@ def sample(
     prepared = prepare_data(loaded, data)
     job = compiled(loaded), prepared, settings
     iterations = chains * (settings["warmup"] + settings["draws"])
-    with tempfile.TemporaryDirectory() as scratch, progress_bar("Sampling", iterations) as bar:
+    with scratch_folder() as scratch, progress_bar("Sampling", iterations) as bar:
         try:
             columns, values = run_worker(
-                find_engine(), "run", job, Path(scratch), lambda done: bar.update(done - bar.n)
+                find_engine(), "run", job, scratch, lambda done: bar.update(done - bar.n)
             )
         except WorkerFailed as failure:
             raise _explain(str(failure), loaded) from None

@@ -11,6 +11,7 @@ import pickle
 import shutil
 import sys
 import threading
+import time
 from pathlib import Path
 
 import psutil
@@ -22,20 +23,23 @@ def stop_descendants(process: psutil.Process) -> None:
             child.kill()
 
 
-def stop_with_parent() -> None:
-    """Standard input closes when the kernel dies, however it dies."""
-    os.read(0, 1)
+def stop_with_kernel(pid: int) -> None:
+    """A kernel that is killed cannot tell us, so keep an eye on it."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        kernel = psutil.Process(pid)
+        while kernel.is_running() and kernel.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     stop_descendants(psutil.Process())
     shutil.rmtree(Path.cwd(), ignore_errors=True)
     os._exit(1)
 
 
 def report(chain: int, iteration: int) -> None:
-    print(f"\n@progress {chain} {iteration}", flush=True)
+    os.write(1, f"\n@progress {chain} {iteration}\n".encode())  # an engine may redirect print
 
 
 def main() -> None:
-    threading.Thread(target=stop_with_parent, daemon=True).start()
+    threading.Thread(target=stop_with_kernel, args=[int(sys.argv[2])], daemon=True).start()
     engine = importlib.import_module(sys.argv[1])
     task, arguments = pickle.loads(Path("job").read_bytes())
     try:

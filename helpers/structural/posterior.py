@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from helpers.locations import STAN
 from helpers.sampling.fit import Fit
 from helpers.sampling.sampler import sample
 from helpers.structural.search import search
@@ -50,7 +51,7 @@ def sample_scales(spectral: Spectral, seed: int) -> Fit:
     starts = np.random.default_rng(seed).uniform(-1.5, 1.5, (CHAINS, len(unit)))
     init = [{"position": start} for start in starts]
     for effort in EFFORTS:
-        fit = sample("structural", data, seed, CHAINS, init=init, **effort)
+        fit = sample(STAN / "structural.stan", data, seed, CHAINS, init=init, **effort)
         fit.watched = ["position", "sigma", "coefficients"]
         if not fit.problems:
             break

@@ -17,6 +17,7 @@ from helpers.structural.problem import Problem
 PARAMETER_DRAWS = 500
 FORECAST_PATHS, COMPONENT_PATHS = 8, 2  # for each of those draws
 MAX_HORIZON = 5000
+FILTER_STRETCH = 50
 
 
 class StructuralFit:
@@ -59,7 +60,8 @@ class StructuralFit:
         problem, rng = self._problem, np.random.default_rng([self._seed, 1])
         names, regressors = problem.structure.states, problem.regressors
         batches = []
-        for system, coefficients in self._batches(3 * COMPONENT_PATHS * len(problem.scaled)):
+        n = len(problem.scaled)
+        for system, coefficients in self._batches(n, 3 * COMPONENT_PATHS * n):
             shape = (len(coefficients), COMPONENT_PATHS)
             states = simulation_smoother(self._less_regression(coefficients), system, shape, rng)
             batches.append(states[..., : len(names)].reshape(len(states), -1, len(names)).copy())
@@ -100,11 +102,14 @@ class StructuralFit:
         dates = future_index(problem.history.index, horizon)
         columns = problem.regressors.future_columns(regressors, dates)
         batches = []
-        for system, coefficients in self._batches(FORECAST_PATHS * horizon):
-            filtered = kalman_filter(self._less_regression(coefficients), system)
-            mean, cov = system.predict(filtered.means[-1], filtered.covs[-1])
-            ahead = replace(system, start_mean=mean, start_cov=cov)
-            _, paths = simulate(ahead, horizon, (len(coefficients), FORECAST_PATHS), rng)
+        for system, coefficients in self._batches(FILTER_STRETCH, FORECAST_PATHS * horizon):
+            y = self._less_regression(coefficients)
+            # Only the last state matters, so filter a stretch at a time and forget the rest.
+            for start in range(0, len(y), FILTER_STRETCH):
+                filtered = kalman_filter(y[start : start + FILTER_STRETCH], system)
+                mean, cov = system.predict(filtered.means[-1], filtered.covs[-1])
+                system = replace(system, start_mean=mean, start_cov=cov)
+            _, paths = simulate(system, horizon, (len(coefficients), FORECAST_PATHS), rng)
             batches.append((paths + (columns @ coefficients.T)[..., None]).reshape(horizon, -1))
         draws = problem.origin + problem.unit * np.concatenate(batches, axis=1).T
         return Forecast(problem.history, np.exp(draws) if problem.log else draws, self.problems)
@@ -113,13 +118,13 @@ class StructuralFit:
     def _chosen(self) -> np.ndarray:
         return np.arange(PARAMETER_DRAWS) * len(self._sigmas) // PARAMETER_DRAWS
 
-    def _batches(self, extra: int) -> Iterator[tuple[StateSpace, np.ndarray]]:
+    def _batches(self, steps: int, extra: int) -> Iterator[tuple[StateSpace, np.ndarray]]:
         """The chosen draws' systems and coefficients, few enough at a time to keep memory low.
 
-        `extra` is how many states the caller will hold for each draw, beyond the filter's own.
+        For each draw, the caller will hold `steps` steps of the filter and `extra` more states.
         """
         size = self._problem.structure.size
-        numbers = size * (len(self._problem.scaled) * (size + 3) + extra)
+        numbers = size * (steps * (size + 3) + extra)
         count = min(PARAMETER_DRAWS, 1 + PARAMETER_DRAWS * numbers // 10_000_000)
         for rows in np.array_split(self._chosen, count):
             system = self._problem.structure.state_space(self._sigmas[rows, None])

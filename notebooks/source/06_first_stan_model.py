@@ -163,8 +163,9 @@ assert np.mean([np.abs(prior_series(0.5, rng)).max() > 1e6 for _ in range(500)])
 # ```
 #
 # In a notebook those two calls fail, because they want the event loop that Jupyter is already
-# running. Our `sample` runs PyStan's compiler and sampler in a process of their own. It also
-# accepts pandas data, compiles each program only once, and checks the result.
+# running. Our `sample` runs PyStan's compiler and sampler in a process of their own, or CmdStanPy's
+# on a machine without PyStan. It also accepts pandas data, compiles each program only once, and
+# checks the result.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import sample

@@ -335,5 +335,5 @@ check("filter_with_gaps", filter_with_gaps)
 # - The smoother adds hindsight, and the simulation smoother draws the states afterwards.
 #
 # Our filter carries one number, so it still cannot climb. With a vector for the state and a matrix
-# for its variance, the same two steps carry a slope as well; `helpers/kalman.py` is that version.
+# for its variance, the same two steps carry a slope as well; `helpers.kalman` is that version.
 # [Lesson 11](11_forecasting_trends.ipynb) uses it to repair lesson 08.
