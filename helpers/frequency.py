@@ -12,10 +12,12 @@ def on_regular_dates(y: pd.Series) -> pd.Series:
     dates = pd.DatetimeIndex(y.index)
     if len(dates) < 3:
         raise ValueError(f"A series needs at least 3 dates, and this has {len(dates)}.")
-    if dates.inferred_freq:
-        return y.asfreq(dates.inferred_freq)
     days = _days_between(dates)
     months = np.diff(12 * dates.year + dates.month)
+    if (months == 13).all():
+        raise ValueError("The dates are 13 months apart. Write a fiscal year as its first year.")
+    if dates.inferred_freq:
+        return y.asfreq(dates.inferred_freq)
     if np.median(days) >= 28 and months.min() > 0 and (days % 28).any():
         step = _common_step(months, dates)
         if dates.is_month_end.all():
@@ -56,7 +58,7 @@ def _common_step(steps: np.ndarray, dates: pd.DatetimeIndex) -> int:
     if steps.sum() > 2 * step * (len(steps) + 1):
         raise ValueError(
             f"Over half of the periods have no row. The longest gap is {between(steps.argmax())}. "
-            "Correct those dates, keep one unbroken stretch, or total over longer periods."
+            "Correct those dates (quarters are written 2015 Q1), or keep one unbroken stretch."
         )
     return step
 

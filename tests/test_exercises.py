@@ -86,7 +86,10 @@ def test_nonsense_gets_a_message_and_no_traceback(name, nonsense, capsys):
             ],
             "looks ahead",
         ),
-        (lambda y, w: np.convolve(y, np.ones(w) / w, "valid"), "shape (6,)"),
+        (
+            lambda y, w: np.convolve(y, np.ones(w) / w, "valid"),
+            "y=[2, 4, 9, 5, 1, 6], w=3, I expected 6 numbers and got 4",
+        ),
         (lambda y, w: pd.Series(y).rolling(3).mean(), "I expected"),
         (lambda y, w: y.rolling(w).mean(), "raised AttributeError"),
     ],
@@ -94,6 +97,16 @@ def test_nonsense_gets_a_message_and_no_traceback(name, nonsense, capsys):
 def test_answers_as_learners_write_them(answer, reply, capsys):
     check("trailing_average", answer)
     assert reply in capsys.readouterr().out
+
+
+def test_an_answer_that_spoils_its_input_is_told_so(capsys):
+    def in_place(y, lag):
+        y -= y.mean()
+        return y[lag:] @ y[: len(y) - lag] / (y @ y)
+
+    for _ in range(2):
+        check("autocorrelation", in_place)
+        assert "you changed an array" in capsys.readouterr().out
 
 
 def test_hints_come_one_at_a_time(capsys):

@@ -32,6 +32,9 @@ MONTHS = ["2020-01", "2020-02", "2020-03"]
     ("dates", "first", "frequency"),
     [
         ("1999|2000|2001", "1999-01-01", "YS"),
+        ("2000/01|2001/02|2002/03", "2000-01-01", "YS"),
+        ("2011-12|2012-13|2013-14", "2011-01-01", "YS"),
+        ("2020-03-01 07:00|2020-03-02 07:37|2020-03-03 06:50", "2020-03-01", "D"),
         ("2019 Q4|2020 Q1|2020 Q2", "2019-10-01", "QS"),
         ("Q4-2019|Q1-2020|Q2-2020", "2019-10-01", "QS"),
         ("2019.75|2020|2020.25", "2019-10-01", "QS"),
@@ -114,6 +117,24 @@ def test_layouts_and_the_arguments_that_settle_them(read, text, options):
     assert y.to_dict() == dict(zip(pd.date_range("2019-12", periods=3, freq="MS"), [1, 2, 3]))
 
 
+@pytest.mark.parametrize(
+    ("text", "first", "frequency"),
+    [
+        ("week,a\n2023-01,1\n2023-02,2\n2023-03,3", "2023-01-02", "W-MON"),
+        (
+            "Date,Time,a\n2023-01-01,23:00,1\n2023-01-02,0:00,2\n2023-01-02,1:00,3",
+            "2023-01-01 23:00",
+            "h",
+        ),
+        ("a,d\n1,2023-01\n2,2023-02\n3,2023-03\n#N/A,2023-04", "2023-01", "MS"),
+    ],
+)
+def test_the_header_completes_the_dates(read, text, first, frequency):
+    y = read(text)
+    assert list(y.index) == list(pd.date_range(first, periods=text.count("\n"), freq=frequency))
+    assert y.dropna().tolist() == [1, 2, 3]
+
+
 def test_a_workbook(tmp_path):
     path, dates = tmp_path / "book.xlsx", pd.date_range("2020-01-05", periods=3, freq="W")
     with pd.ExcelWriter(path) as book:
@@ -164,6 +185,8 @@ QUARTERS_THEN_MONTHS = [
             "day first or month first.*date_format",
         ),
         (table(["Jan-30", "Jan-31", "Feb-01", "Feb-02"]), "no full year|unevenly|no row"),
+        (table(["Jan 01", "Jan 02", "Jan 03"]), "no full year"),
+        (table(MONTHS, ["950", "990", "1.020"]), "Line 4.*decimal="),
         (table([*MONTHS, "2020-13", "2020-05"]), "Line 5: '2020-13' is not a date"),
         (table([*MONTHS, "2020-O4"]), "Line 5 has a value"),
         (table(["2019-1Z", *MONTHS]), "Line 2 has a value"),
@@ -186,7 +209,7 @@ QUARTERS_THEN_MONTHS = [
         ("1,1\n" * 200_001, "limit of 200,000 rows"),
         ("1" * 20_000_001, "limit of 20 MB"),
     ],
-    ids=range(23),
+    ids=range(25),
 )
 def test_what_cannot_be_settled_is_named(read, text, cause):
     with pytest.raises(ValueError, match=cause):

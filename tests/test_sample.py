@@ -177,6 +177,7 @@ class TestWithACompiler:
         kernel.send_signal(how)
         assert ("next call: 4000" in kernel.communicate()[0]) == (how == signal.SIGINT)
         wait_until(lambda: all(map(is_gone, workers)) and not list(tmp_path.iterdir()))
+        assert find_engine().stanc().exists()  # the worker cleared its scratch folder, and no other
 
     def test_a_killed_chain_is_reported(self, tmp_path):
         kernel = start_kernel(f"sample({PROGRAM!r}, {DATA}, chains=1, warmup=10**9)", tmp_path)

@@ -1,9 +1,11 @@
 """The kinds of exercise: a choice, a value and a function."""
 
 import copy
+import inspect
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -60,7 +62,7 @@ class Value(Exercise):
             if _matches(given, wrong, atol=self.tolerance):
                 raise Mistake(message)
         if given.size != np.size(self.right):
-            raise Mistake(f"I expected {np.size(self.right)} number(s), and got {given.size}.")
+            raise Mistake(f"I expected {_size(np.asarray(self.right))}, and got {_size(given)}.")
         raise Mistake(f"{_brief(given)} is not the answer.")
 
 
@@ -74,37 +76,35 @@ class Function(Exercise):
     right: Callable[..., Any]
     cases: Sequence[tuple]
     tolerance: float = 1e-6  # relative
-    measure: Callable[[np.ndarray], Any] = np.asarray  # what to compare, of a random result
 
     def judge(self, answer: Any) -> None:
         if not callable(answer):
             raise Mistake("Pass the function itself, with no brackets after its name.")
-        results = [_call(answer, case) for case in self.cases]
+        copies = [copy.deepcopy(case) for case in self.cases]
+        results = [_call(answer, case) for case in copies]
         failed = self._first_failure(results, self.right)
         if failed is None:
+            for before, after in zip(chain(*self.cases), chain(*copies)):
+                if isinstance(before, np.ndarray) and not _matches(after, before, atol=0):
+                    raise Mistake(
+                        "Right, but you changed an array that you were given. Use a copy."
+                    )
             return
         for message, wrong in self.mistakes.items():
             if self._first_failure(results, wrong) is None:
                 raise Mistake(message)
         case, given = self.cases[failed], results[failed]
         expected = _call(self.right, case)
-        if given.squeeze().shape != expected.squeeze().shape:
-            raise Mistake(
-                f"Given {_arguments(case)}, I expected a result of shape {expected.shape}, "
-                f"and yours has shape {given.shape}."
-            )
-        if self.measure is not np.asarray:
-            raise Mistake(f"Given {_arguments(case)}, your draws have the wrong mean or spread.")
+        same_shape = given.squeeze().shape == expected.squeeze().shape
+        describe = _brief if same_shape else _size
         raise Mistake(
-            f"Given {_arguments(case)}, I expected {_brief(expected)} and got {_brief(given)}."
+            f"Given {_arguments(answer, case)}, I expected {describe(expected)} "
+            f"and got {describe(given)}."
         )
 
     def _first_failure(self, results: list[np.ndarray], model: Callable[..., Any]) -> int | None:
         for number, (case, given) in enumerate(zip(self.cases, results)):
             expected = _call(model, case)
-            if given.squeeze().shape != expected.squeeze().shape:
-                return number
-            given, expected = self.measure(given), self.measure(expected)
             size = np.max(np.abs(expected), initial=1e-6, where=np.isfinite(expected))
             if not _matches(given, expected, atol=self.tolerance * size):
                 return number
@@ -119,18 +119,21 @@ def as_numbers(answer: Any) -> np.ndarray:
     try:
         return np.asarray(answer, dtype=float)
     except (TypeError, ValueError):
-        raise Mistake(f"I expected numbers of one shape, and got {answer!r:.80}.") from None
+        raise Mistake(
+            f"I expected a number or one array of them, and got {answer!r:.80}."
+        ) from None
 
 
 def _call(function: Callable[..., Any], case: tuple) -> np.ndarray:
+    before = copy.deepcopy(case)
     try:
         with warnings.catch_warnings(action="ignore"):
-            result = function(*copy.deepcopy(case))
+            result = function(*case)
     except Exception as error:
         if "ellipsis" in str(error):
             raise NotAttempted from None
         raise Mistake(
-            f"Given {_arguments(case)}, your function raised {type(error).__name__}: {error}"
+            f"Given {_arguments(function, before)}, your function raised {type(error).__name__}: {error}"
         ) from None
     return as_numbers(result)
 
@@ -141,16 +144,29 @@ def _matches(given: Any, expected: Any, atol: float) -> bool:
 
 
 def _brief(value: Any) -> str:
-    if isinstance(value, np.random.Generator):
-        return "rng"
     if callable(value):
         return value.__name__
-    text = np.array2string(np.asarray(value), precision=4, separator=", ", threshold=12)
-    return " ".join(text.split())
+    numbers = np.asarray(value, dtype=float)
+    if numbers.ndim > 1 and numbers.size > 20:
+        return _size(numbers)
+    style: Any = {"float": "{:.5g}".format}
+    return " ".join(np.array2string(numbers, separator=", ", threshold=12, formatter=style).split())
 
 
-def _arguments(case: tuple) -> str:
-    return f"({', '.join(map(_brief, case))})"
+def _size(values: np.ndarray) -> str:
+    if values.ndim > 1:
+        return f"an array of shape {values.shape}"
+    return "one number" if values.size == 1 else f"{values.size} numbers"
+
+
+def _arguments(function: Callable[..., Any], case: tuple) -> str:
+    """Under the names that the learner gave them, where those can be told."""
+    try:
+        named = inspect.signature(function).bind(*case).arguments
+    except (TypeError, ValueError):
+        named = {}
+    labels = [f"{name}=" for name in named] if len(named) == len(case) else [""] * len(case)
+    return ", ".join(label + _brief(value) for label, value in zip(labels, case))
 
 
 def example(n: int, seed: int = 0) -> np.ndarray:

@@ -13,6 +13,9 @@ EXERCISES: dict[str, Exercise] = {
             "Right size, wrong sign: give the fall as a positive number.": (
                 lambda y: np.diff(y).min()
             ),
+            "That is the largest move either way. Count only falls.": lambda y: np.abs(
+                np.diff(y)
+            ).max(),
             "That is the largest rise.": lambda y: np.diff(y).max(),
         },
         hints=[

@@ -40,6 +40,8 @@ EXERCISES: dict[str, Exercise] = {
             "Close, but the current week is in the window: the ages run from 0 to 12.": 65,
             "The ages run from 0 to 12, not from 1 to 13.": 70,
             "That is the delay in weeks. How many units do sales gain in that time?": 6,
+            "That is 13 weeks' growth. How old is the average value in the window?": 130,
+            "Give the shortfall as a positive number.": -60,
             "That is how far behind the oldest week is. The average is of all 13.": 120,
             "The average includes twelve earlier weeks, all of them lower.": 0,
         },
@@ -51,7 +53,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "exponential_average": Function(
         right=ema,
-        cases=[(SMALL, 0.25), (example(30), 0.3), (example(10), 0.9)],
+        cases=[(SMALL, 0.25), (example(30), 0.3), (np.array([100, 120, 101]), 0.9)],
         mistakes={
             "Your weights are swapped: alpha goes with the new value.": (
                 lambda y, alpha: ema(y, 1 - alpha)
@@ -59,6 +61,8 @@ EXERCISES: dict[str, Exercise] = {
             "You blend each value with the previous value. Blend it with the previous average.": (
                 lambda y, alpha: np.r_[y[0], alpha * y[1:] + (1 - alpha) * y[:-1]]
             ),
+            "Given whole numbers, your averages lose their decimals. Keep them in a list, or in an "
+            "array of floats.": lambda y, alpha: ema(y, alpha).astype(y.dtype),
             "Your average starts from zero. Start it at y[0].": (
                 lambda y, alpha: ema(np.r_[0, y[1:]], alpha)
             ),
@@ -92,7 +96,7 @@ EXERCISES: dict[str, Exercise] = {
             "look perfect. Use the week before's average.": (
                 lambda y, alpha: np.abs(y - ema(y, alpha)).mean()
             ),
-            "Your forecast for each week has already seen that week. Move it back by one.": (
+            "Your forecast for each week has already seen that week. Use the week before's average.": (
                 lambda y, alpha: np.abs(y - ema(y, alpha))[1:].mean()
             ),
             "Misses above and below cancel in your mean. Take absolute values first.": (

@@ -50,6 +50,13 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "You removed the NaNs before grouping, which moves every value to another week of "
             "the year.": lambda y, m: means(y[~np.isnan(y)], m),
+            "The NaNs at the ends have spoilt some means. Use np.nanmean.": lambda y, m: [
+                y[i::m].mean() for i in range(m)
+            ],
+            "Subtract the mean of the seasonal means. That of all the values differs, "
+            "as some positions have more of them.": lambda y, m: (
+                means(y, m, centre=False) - np.nanmean(y)
+            ),
             "You counted each NaN as a zero, which drags the means towards zero.": (
                 lambda y, m: means(np.nan_to_num(y), m)
             ),
@@ -65,6 +72,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "It would be with many years. How many weeks have a trend, and so how many values "
             "does each of the 52 means get?": "similar",
+            "Yes, but how much smaller? Choose one of the three words.": "smaller",
             "The season is fitted to this very noise, so it takes some away. How much, if each "
             "mean has only one value?": "larger",
         },
@@ -81,6 +89,11 @@ EXERCISES: dict[str, Exercise] = {
             "You divided by an additive season. Ask decompose for the multiplicative model.": (
                 lambda y, m: y / decompose(y, m).seasonal
             ),
+            "The season is a factor, so divide by it.": lambda y, m: (
+                y - decompose(y, m, "multiplicative").seasonal
+            ),
+            "Logs work too, but scale the season a little differently. Here, ask decompose for the "
+            "multiplicative model.": lambda y, m: y / np.exp(decompose(np.log(y), m).seasonal),
             "That is the trend. An adjusted series keeps the residual too, and both ends.": (
                 lambda y, m: decompose(y, m, "multiplicative").trend
             ),

@@ -41,6 +41,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "The true correlations are zero, but those of a sample are not. The band holds "
             "only 95% of them.": 0,
+            "Close. What is 5% of 60?": 2,
             "That is how many are inside.": 57,
         },
         hints=["Each bar has a 5% chance of straying."],

@@ -84,6 +84,10 @@ EXERCISES: dict[str, Exercise] = {
             "You cut the whole of 1 - share from each end. Split it between the two.": (
                 lambda paths, share: ends(paths, 1 - share)
             ),
+            "Return the lower end first.": lambda paths, share: ends(paths, (1 + share) / 2),
+            "Right for 90%. Now work the tails out from `share`.": lambda paths, share: ends(
+                paths, 0.05
+            ),
             "You pooled all the steps. Take quantiles down each column, with axis=0.": (
                 lambda paths, share: ends(paths, (1 - share) / 2, None)
             ),
@@ -92,6 +96,6 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=["A 90% interval leaves 5% of the paths below it and 5% above."],
-        takeaway="It holds that share at each step. Fewer paths stay inside at every step.",
+        takeaway="It holds that share at each step. Fewer paths stay inside from first to last.",
     ),
 }

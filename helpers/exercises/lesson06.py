@@ -10,8 +10,9 @@ EXERCISES: dict[str, Exercise] = {
     "posterior_mean": Function(
         right=lambda grid, prior, fit: np.average(grid, weights=prior * fit),
         cases=[
-            (np.array([0, 0.5, 1]), np.array([2.0, 1, 1]), np.array([1.0, 4, 2])),
-            (np.linspace(-1, 1, 21), RANDOM.random(21), 1e-12 * RANDOM.random(21)),
+            # No weight at the ends, so that a sum and np.trapezoid agree.
+            (np.arange(5) / 4, np.array([1.0, 2, 1, 1, 1]), np.array([0.0, 1, 4, 2, 0])),
+            (np.linspace(-1, 1, 21), RANDOM.random(21), 1e-12 * np.r_[0, RANDOM.random(19), 0]),
         ],
         mistakes={
             "Your weights don't sum to 1. Divide by their total.": (
@@ -30,7 +31,8 @@ EXERCISES: dict[str, Exercise] = {
         tolerance=1.5,
         mistakes={
             "That is how much more data there is. A standard error shrinks more slowly.": 100,
-            "The prior is the same, but the likelihood sharpens with every value.": 1,
+            "The prior is the same, but the likelihood sharpens with every value. (If you "
+            "gave the new width over the old, turn it over.)": 1,
         },
         hints=["A standard error is proportional to 1 over the square root of n."],
         takeaway="The likelihood narrows and the prior doesn't, so with much data it hardly matters.",

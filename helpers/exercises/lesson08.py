@@ -63,6 +63,6 @@ EXERCISES: dict[str, Exercise] = {
             "Take the square root, to compare widths and not variances.": lambda c: r_hat(c) ** 2,
         },
         hints=["chains.var(axis=1) and chains.mean(axis=1) give one number for each chain."],
-        takeaway='Try it on fits["local_level"].by_chain("sigma_obs"). Agreeing chains give 1.',
+        takeaway="Agreeing chains give 1. The verdict's R-hat is stricter, as lesson 09 explains.",
     ),
 }

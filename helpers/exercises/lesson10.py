@@ -17,7 +17,7 @@ def _steady_gain(ratio: float) -> float:
 EXERCISES: dict[str, Exercise] = {
     "updated_level": Value(
         right=1040,
-        tolerance=0.1,
+        tolerance=0.5,
         mistakes={
             "Predict first: a year has passed, so the variance has grown.": 1000 + 200 * 16 / 116,
             "The gain is a ratio of variances. Square each sd.": 1000 + 200 * 70 / 170,

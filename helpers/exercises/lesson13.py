@@ -49,7 +49,7 @@ EXERCISES: dict[str, Exercise] = {
         right=lambda theta: theta / (1 + theta**2),
         cases=[(0.5,), (-0.733,), (-1.0,)],
         mistakes={
-            "That is the covariance, for noise of variance 1. Divide by the variance of w.": (
+            "That is the covariance, for noise of variance 1. Divide by a change's variance.": (
                 lambda theta: theta
             ),
             "The echo's variance is theta squared.": lambda theta: theta / (1 + abs(theta)),

@@ -53,6 +53,9 @@ EXERCISES: dict[str, Exercise] = {
             "The costs are the wrong way round: when running short is dear, stock more.": (
                 lambda draws, short, over: np.quantile(draws, over / (short + over))
             ),
+            "That is the right share. Return the draws' quantile at it.": lambda draws, short, over: (
+                short / (short + over)
+            ),
             "The median is right only when the two costs are equal.": (
                 lambda draws, short, over: np.median(draws)
             ),

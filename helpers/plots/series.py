@@ -69,7 +69,7 @@ def plot_band(
     """The median and 90% band of a component, whose `draws` have a column for each date."""
     panel = ax or axes()
     _band(panel, draws.columns, draws.to_numpy(), FIT, "posterior median")
-    _lines(panel, draws.columns, lines, skip=True)
+    _lines(panel, draws.columns, lines, skip=True, style="--")
     _finish(panel, pd.Series(np.nan, draws.columns), title, alt if ax is None else None)
 
 
@@ -104,12 +104,12 @@ def _times(index: pd.Index) -> pd.Index:
     return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
 
 
-def _lines(ax: Any, index: pd.Index, lines: Lines | None, skip: bool) -> None:
+def _lines(ax: Any, index: pd.Index, lines: Lines | None, skip: bool, style: str = "-") -> None:
     if skip:
         ax.plot([], [])  # the band has taken the first colour
     for name, line in (lines or {}).items():
         times = line.index if isinstance(line, pd.Series) else index
-        ax.plot(_times(times), np.asarray(line), linewidth=1.8, label=name)
+        ax.plot(_times(times), np.asarray(line), style, linewidth=1.8, label=name)
 
 
 def _band(

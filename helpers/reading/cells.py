@@ -42,6 +42,8 @@ def _require(within: bool, limit: str) -> None:
 def _text(path: Path) -> tuple[list[list[str]], str]:
     from bs4 import UnicodeDammit
 
+    if not path.stat().st_size:
+        return [], ","
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
     if decoded is None or "\0" in decoded:
         raise ValueError(f"{path.name} is not text that I can read. Save it as CSV UTF-8 or .xlsx.")

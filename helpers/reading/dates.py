@@ -52,7 +52,11 @@ def readings(text: pd.Series, date_format: str | None, serials: bool = False) ->
     years = text.where(text.str.fullmatch(YEAR + r"([.,]\d+)?")).replace(",", ".", regex=True)
     months = np.floor(12 * pd.to_numeric(years).dropna() + 0.25).astype(int)  # 1949.08 is February
     named = (months // 12).astype(str) + " " + (months % 12 + 1).astype(str)
-    return pd.DataFrame(found | {"decimal years": _by_formats(named, ["%Y %m"])}, text.index)
+    found["decimal years"] = _by_formats(named, ["%Y %m"])
+    spans = text.str.extract(rf"^({YEAR})[-/–](?:\d\d)?(\d\d)$").dropna().astype(int)
+    starts = spans[0][(spans[0] + 1) % 100 == spans[1]]
+    found["fiscal years, by their first"] = _by_formats(starts.astype(str), ["%Y"])
+    return pd.DataFrame(found, text.index)
 
 
 def _by_formats(words: pd.Series, formats: list[str]) -> pd.Series:
@@ -82,7 +86,8 @@ def settle_dates(text: pd.Series, options: pd.DataFrame) -> tuple[pd.Series, str
             f"Line {line}: {text[line]!r} is not a date like the others. Correct or delete that "
             "line, or say how the dates are written, as in date_format='%d/%m/%Y'."
         )
-    if "%" not in complete.columns[0]:
+    # With one row a day, the time at which it was taken is no part of the calendar.
+    if "%" not in complete.columns[0] and not complete.iloc[:, 0].is_unique:
         complete = complete.add(_clock_times(text), axis=0)
     ways: dict[str, pd.Series] = {}
     for name, dates in complete.items():
@@ -96,12 +101,14 @@ def settle_dates(text: pd.Series, options: pd.DataFrame) -> tuple[pd.Series, str
             "date_format='%d/%m/%Y' or '%m/%d/%Y', with the file's separators and %y for two digits."
         )
     has_century = text.str.contains(r"\d{4}").all() or "%" in best[0]
-    if not (has_century or merits[best[0]][1] or ways[best[0]].duplicated().any()):
+    one_month = ways[best[0]].dt.strftime("%m %d").nunique() == 1  # Jan 01, Jan 02: days or years?
+    if not has_century and ways[best[0]].is_unique and (one_month or not merits[best[0]][1]):
         raise ValueError(
-            f"The dates, such as {text.iloc[1]!r}, have no full year and are out of order, so I "
+            f"The dates, such as {text.iloc[1]!r}, have no full year, and could mean days, so I "
             "cannot be sure of them. Write four-digit years, or pass date_format."
         )
-    no_choice = len(ways) == 1 and complete.shape[1] > 1
+    no_choice = best[0] in ORDERS and complete.columns.isin(ORDERS).sum() == len(ORDERS)
+    no_choice = no_choice and len(ways.keys() & ORDERS) == 1
     return ways[best[0]], "" if no_choice else f" ({best[0]})"
 
 
@@ -114,16 +121,14 @@ def _merit(dates: pd.Series) -> tuple[bool, bool]:
 
 
 def _clock_times(text: pd.Series) -> pd.Series:
-    """Times of day, in UTC if they name a zone. One time for all the rows is no information."""
+    """Times of day, in UTC if they name a zone."""
     clocks = text.str.lower().str.extract(CLOCK)[0].fillna("0:00")
     try:
         times = {clock: parse(clock.upper()) for clock in clocks.unique()}
     except ValueError as error:
         raise ValueError(f"A time of day cannot be read ({error}). Correct it.") from None
-    varies = len({moment.time() for moment in times.values()}) > 1
     since_midnight = {
-        clock: int(varies)
-        * (pd.Timedelta(str(moment.time())) - (moment.utcoffset() or pd.Timedelta(0)))
+        clock: pd.Timedelta(str(moment.time())) - (moment.utcoffset() or pd.Timedelta(0))
         for clock, moment in times.items()
     }
     return clocks.map(since_midnight)

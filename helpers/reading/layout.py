@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from helpers.reading import dates, numbers
@@ -16,33 +17,38 @@ WIDE = (
 
 
 def find_dates(
-    cells: pd.DataFrame, names: Sequence[str], date_format: str | None
+    cells: pd.DataFrame, names: Sequence[str], date_format: str | None, value_name: str | None
 ) -> tuple[list[int], pd.Series, pd.DataFrame]:
-    """The columns that hold the dates, their text, and its readings from the first date to the last."""
-    columns = [find_named(cells, name) for name in names] or [_likeliest(cells, date_format)]
-    text = cells[columns].agg("-".join, axis=1) if columns[1:] else cells[columns[0]]
+    """The columns that hold the dates, their text, and its readings, from first date to last."""
+    others = cells.mask(
+        np.broadcast_to((cells.head(SAMPLE_ROWS) == value_name).any(), cells.shape), ""
+    )
+    columns = [find_named(cells, name) for name in names] or [_likeliest(others, date_format)]
+    text = cells[columns].agg(" ".join, axis=1) if columns[1:] else cells[columns[0]]
+    if text.head(SAMPLE_ROWS).str.fullmatch("(?i)(iso|year)?.?week").any():
+        text = text.str.replace(r"^(\d{4})\W?(\d\d?)$", r"\1-W\2", regex=True)
     options = dates.readings(text, date_format)
     if options.count().max() < 3 and (names or text.str.contains("(?i)date|year|month|time").any()):
         options = dates.readings(text, date_format, serials=True)
-    dated = options.dropna(how="all").index
-    if len(dated) < 3:
+    dated = options.notna().any(axis=1)
+    if dated.sum() < 3:
         raise ValueError(
             f"I found no column of dates with years; one holds {text.iloc[len(text) // 2][:40]!r}. "
-            "Name it with date_column=, say how it is written with date_format=, or rewrite it in "
-            "the form 2024-01-31."
+            "Give every row a date such as 2024-01-31, or use date_column= and date_format=. If the "
+            "rows are only numbered, take the column with pd.read_csv(path)['name'] instead."
         )
-    text = text.loc[dated[0] : dated[-1]]
-    text = text[~cells.loc[text.index, 0].str.startswith("#")]
-    header = find_header(cells, dated[0], "month").str.lower()
-    if text.str.fullmatch(dates.YEAR).all():
-        if {"jan", "feb"} <= set(header.str[:3]):
-            raise ValueError(WIDE)
-        for name in [name for name in DATE_PARTS if name in header.to_numpy()][:2]:
-            if text.duplicated().any():
-                columns.append((header == name).idxmax())
-                part = cells.loc[text.index, columns[-1]].str.lower().str.lstrip("qw")
-                text = text + "-" + DATE_PARTS[name] + part
-                options = dates.readings(text, None)
+    text = text[dated | ~cells[0].str.startswith("#")].loc[dated.idxmax() : dated[::-1].idxmax()]
+
+    header = find_header(cells, text.index[0], "month").str.lower()
+    only_years = text.str.fullmatch(dates.YEAR).all()
+    if only_years and {"jan", "feb"} <= set(header.str[:3]):
+        raise ValueError(WIDE)
+    for name, prefix in (DATE_PARTS if only_years else {"time": ""}).items():
+        spare = header.index[header == name].difference(columns)
+        if len(spare) and text.duplicated().any():
+            columns.append(spare[0])
+            text = text + " " + prefix + cells.loc[text.index, spare[0]].str.lstrip("QqWw")
+            options = dates.readings(text, None)
     return columns, text, options.loc[text.index]
 
 

@@ -47,7 +47,9 @@ def settle_numbers(
         )
     values, notes = complete.iloc[:, 0], []
     differ = values != complete.iloc[:, -1]
-    if differ.any() and not presume_point:
+    # 950 and then 1.020 is more likely a mark for thousands than a thousandfold fall.
+    collapses = values[~differ].abs().median() > 50 * values[differ].abs().median()
+    if differ.any() and (collapses or not presume_point):
         raise ValueError(
             f"Line {differ.idxmax()}: the mark in {text[differ.idxmax()]!r} could separate decimals "
             "or thousands. Pass decimal='.' or decimal=','."

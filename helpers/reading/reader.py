@@ -29,7 +29,7 @@ def read_series(
     column = None if column is None else str(column).strip()
     cells, presume_point = read_cells(Path(path).expanduser(), sheet)
     date_names = [date_column] if isinstance(date_column, str) else list(date_column or [])
-    date_columns, date_text, options = layout.find_dates(cells, date_names, date_format)
+    date_columns, date_text, options = layout.find_dates(cells, date_names, date_format, column)
     table = cells.loc[date_text.index].drop(columns=date_columns)
     header = layout.find_header(cells, table.index[0], column)
     _require_rows_to_fit(table, header)
@@ -50,6 +50,8 @@ def read_series(
         f"Read the date {date_text.iloc[-1]!r} as {str(dates.iloc[-1]).removesuffix(' 00:00:00')}{order}.",
         *notes,
         f"Gaps: {rows.isna().sum()} empty or marked as missing, and {len(y) - len(rows)} with no row.",
+        *["The last rows have no value, and a forecast will start after them."]
+        * pd.isna(y.iloc[-1]),
         *["Sorted the rows, oldest first."] * (not dates.is_monotonic_increasing),
         *[f"Left out line {line}: {' '.join(row).strip()[:70]}" for line, row in others.iterrows()],
     ]
@@ -89,7 +91,7 @@ def _require_one_row_a_date(
             )
     raise ValueError(
         f"The date {text[lines[0]]!r} is repeated, on lines {lines[0]} and {lines[1]}. Keep one row "
-        "for each date, or total them."
+        "for each date. If another column completes the date, list both in date_column=."
     )
 
 

@@ -12,21 +12,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cmdstanpy
 import numpy as np
-from cmdstanpy.utils import EXTENSION
 
 NAME = "CmdStan"
+EXTENSION = ".exe" if os.name == "nt" else ""
 EXECUTABLE = f"program{EXTENSION}"
 
 
 def stanc() -> Path:
-    return Path(cmdstanpy.cmdstan_path(), "bin", f"stanc{EXTENSION}")
+    # Importing CmdStanPy to ask would make a temporary folder, which a killed kernel leaves behind.
+    return Path(os.environ.get("CMDSTAN", ""), "bin", f"stanc{EXTENSION}")
 
 
 def identity() -> str:
     """What a compiled program depends on. It links to libraries beside this copy of CmdStan."""
-    return f"{stanc().resolve()} {cmdstanpy.cmdstan_version()}"
+    return f"{stanc().resolve()} {stanc().stat().st_size}"
 
 
 def missing_tools() -> list[str]:
@@ -39,6 +39,8 @@ def missing_tools() -> list[str]:
 
 def build(source: Path, folder: Path) -> None:
     """Compile `source` and leave the result in `folder`."""
+    import cmdstanpy
+
     # A precompiled header would be written into CmdStan's own folder, by every kernel at once.
     options = {"PRECOMPILED_HEADERS": "false", "O": 2}
     model = cmdstanpy.CmdStanModel(stan_file=source, cpp_options=options)
@@ -63,6 +65,8 @@ def run(
     folder: Path, data: dict[str, Any], settings: dict[str, Any], report: Callable[[int, int], None]
 ) -> tuple[list[str], np.ndarray]:
     """Stan's column names, and its draws as (chain, draw, column)."""
+    import cmdstanpy
+
     model, console = cmdstanpy.CmdStanModel(exe_file=folder / EXECUTABLE), _Console(report)
     try:
         with contextlib.redirect_stdout(console):

@@ -23,14 +23,14 @@ def stop_descendants(process: psutil.Process) -> None:
             child.kill()
 
 
-def stop_with_kernel(pid: int) -> None:
+def stop_with_kernel(pid: int, scratch: Path) -> None:
     """A kernel that is killed cannot tell us, so keep an eye on it."""
     with contextlib.suppress(psutil.NoSuchProcess):
         kernel = psutil.Process(pid)
         while kernel.is_running() and kernel.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
     stop_descendants(psutil.Process())
-    shutil.rmtree(Path.cwd(), ignore_errors=True)
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 
 
@@ -39,14 +39,15 @@ def report(chain: int, iteration: int) -> None:
 
 
 def main() -> None:
-    threading.Thread(target=stop_with_kernel, args=[int(sys.argv[2])], daemon=True).start()
+    scratch = Path.cwd()  # now, since CmdStanPy moves into its own folder to compile
+    threading.Thread(target=stop_with_kernel, args=[int(sys.argv[2]), scratch], daemon=True).start()
     engine = importlib.import_module(sys.argv[1])
-    task, arguments = pickle.loads(Path("job").read_bytes())
+    task, arguments = pickle.loads((scratch / "job").read_bytes())
     try:
         outcome = engine.run(*arguments, report) if task == "run" else engine.build(*arguments)
-        Path("outcome").write_bytes(pickle.dumps(outcome))
+        (scratch / "outcome").write_bytes(pickle.dumps(outcome))
     except Exception as error:
-        Path("failure").write_text(str(error), "utf-8")
+        (scratch / "failure").write_text(str(error), "utf-8")
     stop_descendants(psutil.Process())
     sys.stdout.flush()
     os._exit(0)  # an orderly exit would wait for the chains that were just stopped

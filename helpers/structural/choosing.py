@@ -69,7 +69,7 @@ def choose(history: pd.Series, periods: list[float], seed: int) -> Design:
             sizes = [*SEASON_SIZES, *[DRIFTING] * (i == 0 and bool(may_drift))]
             around = [(*design.seasons[:i], (period, s), *design.seasons[i + 1 :]) for s in sizes]
             groups.append([replace(design, seasons=seasons) for seasons in around])
-        trends = ["level", "damped"] if history.count() >= 12 else ["level"]
+        trends = ["level", "damped"] if history.count() >= 30 else ["level"]
         memories = MEMORIES if history.count() >= 40 else [0]
         return [*groups, [replace(design, trend=t, memory=m) for t in trends for m in memories]]
 

@@ -96,8 +96,8 @@ def largest_fall(y):
 check("largest_fall", largest_fall)
 
 # %% [markdown]
-# When you are stuck, `hint` gives you one more hint each time you run it. It is loaded along with
-# `check` in every lesson.
+# When you are stuck, `hint` gives you one more hint each time you run it. Later lessons import it
+# along with `check`.
 
 # %%
 from helpers import hint

@@ -29,8 +29,8 @@ changes = sales.diff().dropna()  # each week minus the week before
 print(f"Sales fell in {(changes < 0).sum()} of {len(changes)} weeks.")
 
 # %% [markdown]
-# Nearly half of them. A single week is mostly **noise**: accidents that say nothing about the
-# weeks to come. To see past it we need to pool several weeks.
+# Nearly half of them. A single week's change is mostly **noise**: accidents that say nothing about
+# the weeks to come. To see past it we need to pool several weeks.
 
 # %% tags=["claim"]
 assert 0.42 < (changes < 0).mean() < 0.5
@@ -115,7 +115,7 @@ assert np.isclose(sma(np.random.default_rng(0).normal(size=10**5), 16)[15:].std(
 
 # %%
 trailing = sma(sales, 13)
-centred = trailing.shift(-6)
+centred = trailing.shift(-6)  # shift(k) moves every value k weeks later
 plot_series(
     sales,
     {"trailing": trailing, "centred": centred},
@@ -260,7 +260,8 @@ sliders(compare, window=(1, 52, 1), alpha=(0.02, 1.0, 0.02))
 # ### Exercise 5: score a smoother
 #
 # Return the **mean absolute error** of those forecasts: the average size of the miss, ignoring its
-# sign, over every week but the first. You may call `ema`.
+# sign, over every week but the first. You may call `ema`. Here `y` is a NumPy array, and so is its
+# EMA, so line the two up with slices.
 
 
 # %% tags=["exercise"]

@@ -100,9 +100,9 @@ means = np.array([detrended[week::52].mean() for week in range(52)])
 print(np.isnan(means).sum(), "of the 52 means are NaN")
 
 # %% [markdown]
-# One NaN spoils a mean, and every week of the year has one, at one end or the other. The trailing
-# average, with its 51 leading NaNs, is spoilt in the same way. Do not fill the ends with made-up
-# values. Skip them, as `np.nanmean` does.
+# One NaN spoils a mean, and every week of the year has one, at one end or the other. Padding the
+# ends is no cure, whichever average you use: pad with NaN and it spreads like this, and pad with
+# numbers and you have made up data. Skip the ends, as `np.nanmean` does.
 #
 # A last step makes the split unique. We could add 10 to the whole season and take 10 off the trend,
 # so by convention we shift the $m$ means until they sum to zero.
@@ -147,11 +147,11 @@ check("residual_size", residual_size)
 # %%
 from helpers import decompose
 
-parts = decompose(sales, 52)
+parts, true_noise = decompose(sales, 52), sales - truth.trend - truth.seasonal
 plot_panels(
-    {"trend": parts.trend, "season": parts.seasonal, "residual": parts.residual.round(6)},
-    truth={"trend": truth.trend, "season": truth.seasonal},
-    alt="From two years, the estimated season is jagged and the residual is a flat line.",
+    {"trend": parts.trend, "season": parts.seasonal, "residual": parts.residual},
+    truth={"trend": truth.trend, "season": truth.seasonal, "residual": true_noise},
+    alt="From two years, the estimated season is jagged and the residual is flat, unlike the true noise.",
 )
 
 # %%
@@ -163,7 +163,7 @@ print(f"sd of the season's error: {(parts.seasonal - truth.seasonal).std():.1f}"
 # %% [markdown]
 # The residual does not vary at all. Only 52 weeks have a trend, so each seasonal "mean" is the mean
 # of one number, noise included. The noise has gone into the season, which is why that is jagged.
-# (The flat line is a little off zero, by the shift that made the season sum to zero.)
+# (The flat line lies about 3 above zero, which is the shift that made the season sum to zero.)
 #
 # Notice that the parts still add up. They always do, since the residual is defined as what is left.
 # That check catches slips in your code, and says nothing about whether the split is a good one.
@@ -171,7 +171,7 @@ print(f"sd of the season's error: {(parts.seasonal - truth.seasonal).std():.1f}"
 # The cure is more years. Here are six from the same recipe.
 
 # %% tags=["claim"]
-assert parts.residual.std() < 1e-9 and 0 < abs(parts.residual.mean()) < 20
+assert parts.residual.std() < 1e-9 and round(parts.residual.mean()) == 3
 assert 70 < (parts.seasonal - truth.seasonal).std() < 85
 
 # %%
@@ -249,8 +249,8 @@ assert (
 #
 # Passengers fell from 622 thousand in July 1960 to 390 thousand in November. To compare such
 # months, statistical offices publish **seasonally adjusted** figures: the series with the season
-# taken out and everything else left in. Return that for a series with a multiplicative season. You
-# may call `decompose`, and every month should get a value.
+# taken out and everything else left in. Return that for a NumPy array `y` with a multiplicative
+# season. You may call `decompose`, whose parts are then arrays too. Every month should get a value.
 
 
 # %% tags=["exercise"]

@@ -83,8 +83,8 @@ pd.DataFrame(versions, pd.Index(lags, name="lag")).round(2)
 # it and the second mostly above, and reports −0.14.
 #
 # For a long series with no trend, the three agree at small lags. Ours is the standard, in
-# statsmodels and in R, because it shrinks the long lags, which rest on few pairs, and because its
-# values are always ones that some real process could have.
+# statsmodels and in R, because it shrinks the long lags, which rest on few pairs, and because the
+# other divisor can give impossible results, as the end of this lesson shows.
 
 # %% tags=["claim"]
 assert [round(v[2], 2) for v in versions.values()] == [-0.14, -0.28, 0.87]
@@ -118,9 +118,11 @@ plot_correlations(
 )
 
 # %% [markdown]
-# The ACF of sales starts at 0.93 and takes months to reach the band. Such a slow fall is the mark
-# of a trend: weeks close together lie on the same side of the overall mean. You might have expected
-# a peak at lag 52 from the season, but the trend has drowned it.
+# Our plots leave out lag 0. The ACF of sales is 0.93 at lag 1, and takes months to reach the band.
+# Such a slow fall is the mark of a trend: weeks close together lie on the same side of the overall
+# mean. You might have expected a peak at lag 52 from the season, but the trend has drowned it. The
+# noise strays less often than you predicted, because with only 104 values the divisor $n$ shrinks
+# the long lags.
 
 # %% tags=["claim"]
 assert round(r[1], 2) == 0.93 and (r[:20] > 1.96 / np.sqrt(n)).all() and r[52] < 0
@@ -130,8 +132,8 @@ assert np.abs(acf(noise, 56)[1:]).max() < 0.3
 # ## Is the residual noise?
 #
 # If lesson 02's decomposition caught everything, its residual should be white noise. We take the
-# six-year one, and for contrast the residual of the additive model of air passengers, which we know
-# to be the wrong model.
+# six-year one, and for contrast the residual of the additive model of air passengers, whose
+# fixed-size season we know to be wrong.
 
 # %%
 sales_residual = decompose(datasets.surface_sales(312)["sales"], 52).residual.dropna()
@@ -151,7 +153,7 @@ plot_correlations(
 
 # %% [markdown]
 # The passengers' residual peaks at lags 12 and 24: some of the season is still in it. That of
-# the sales stays in the band but for a few bars, about as many as chance would give.
+# the sales stays in the band but for a few bars.
 #
 # One of them, at lag 52, is no accident, although we built the noise with no pattern at all. Where
 # could it come from?
@@ -178,9 +180,9 @@ assert (acf(air_residual, 36)[[12, 24]] > 0.4).all()
 #
 # $$Q = n(n+2) \sum_{k=1}^{L} \frac{r_k^2}{n-k}$$
 #
-# For white noise $Q$ follows roughly a chi-squared distribution, with mean $L$. The **p-value** is
-# the chance that white noise would give a $Q$ at least as large as ours. A small one, by custom
-# below 0.05, is evidence of a pattern.
+# For white noise each lag adds about 1, so $Q$ is near $L$, with a known spread (the chi-squared
+# distribution). The **p-value** is the chance that white noise would give a $Q$ at least as large
+# as ours. A small one, by custom below 0.05, is evidence of a pattern.
 #
 # ### Exercise 3: pool the lags
 #
@@ -201,16 +203,18 @@ check("ljung_box", ljung_box)
 from statsmodels.stats.diagnostic import acorr_ljungbox
 
 residuals = {"sales": sales_residual, "passengers": air_residual}
-tests = {name: acorr_ljungbox(residual, lags=[10]).iloc[0] for name, residual in residuals.items()}
-pd.DataFrame(tests, ["lb_stat", "lb_pvalue"]).set_axis(["Q", "p-value"]).T.round(2)
+tests = {name: acorr_ljungbox(residual, lags=[10, 52]) for name, residual in residuals.items()}
+pd.concat(tests, names=["residual of", "L"]).set_axis(["Q", "p-value"], axis=1).round(2)
 
 # %% [markdown]
 # Over ten lags, the sales' residual has a $Q$ near 10, as noise would. That does not prove it to be
-# noise, only that this test found nothing. The passengers' $Q$ is far beyond chance. On the
-# residual of a fitted model these p-values are approximate, for the reason that you met at lag 52.
+# noise. Ten lags cannot see lag 52, and with 52 lags the test does notice the mark that the
+# decomposition left. So for a seasonal series, take $L$ of at least one period. The passengers' $Q$
+# is far beyond chance either way.
 
 # %% tags=["claim"]
-assert 8 < tests["sales"].lb_stat < 11 and tests["passengers"].lb_pvalue < 1e-10
+assert 8 < tests["sales"].lb_stat[10] < 11 and tests["sales"].lb_pvalue[52] < 0.05
+assert tests["passengers"].lb_pvalue.max() < 1e-10
 
 # %% [markdown]
 # ## Direct, or passed along?
@@ -233,7 +237,8 @@ print("r at lags 1, 2 and 3:", acf(chain, 3)[1:].round(2))
 # ### Exercise 4: what does lag 2 add?
 #
 # Regress each value of `y` on a constant and the two values before it, and return the coefficient
-# of lag 2. `np.linalg.lstsq(columns, target)[0]` gives a regression's coefficients.
+# of lag 2. `np.column_stack` makes a matrix from a list of columns, and `np.linalg.lstsq(matrix,
+# target)[0]` gives a regression's coefficients.
 
 
 # %% tags=["exercise"]

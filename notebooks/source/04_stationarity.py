@@ -67,13 +67,14 @@ logs = np.log(passengers)
 steps = {"logs": logs, "then differenced": logs.diff(), "then at lag 12 too": logs.diff().diff(12)}
 plot_panels(
     steps,
-    ylabel="log passengers",
+    ylabel="log units",
     alt="Logs even out the swings, a difference removes the trend, and a seasonal one the season.",
 )
 
 # %% [markdown]
 # Logs make the swings equal, the first difference removes the climb, and the seasonal one removes
-# the yearly pattern. The bottom panel has no calendar left in it, and could pass for stationary.
+# the yearly pattern. The bottom panel has no repeating yearly shape, and is much nearer to
+# stationary.
 
 # %% tags=["claim"]
 assert passengers.rolling(12).std().iloc[-1] > 4 * passengers.rolling(12).std().iloc[11]
@@ -85,7 +86,9 @@ assert acf(logs.diff().dropna(), 12)[12] > 0.8 > 0 > acf(logs.diff().diff(12).dr
 # ### Exercise 2: predict before you run
 #
 # Take white noise $e_t$, which is already stationary, and difference it. Two neighbours in the
-# result are $e_t - e_{t-1}$ and $e_{t-1} - e_{t-2}$. What is their correlation?
+# result are $e_t - e_{t-1}$ and $e_{t-1} - e_{t-2}$. What is their correlation? Work it out or
+# simulate it. (A correlation is the mean product, or **covariance**, over the variance. The
+# variances of independent terms add.)
 
 # %% tags=["exercise"]
 # solution
@@ -101,10 +104,10 @@ pd.DataFrame(
 ).T.round(2)
 
 # %% [markdown]
-# A needless difference doubles the variance and creates a correlation that was not there. This is
-# **over-differencing**, and a lag-1 autocorrelation near −0.5 is its sign. The differenced sales
-# show it, and rightly: we made them from a fixed curve plus noise, so the thing to do was to
-# subtract the curve.
+# Differencing white noise doubles its variance and creates a correlation that was not there. A
+# needless difference is called **over-differencing**. A lag-1 autocorrelation near −0.5 warns of
+# it, though a milder one does not rule it out. The differenced sales show it, and rightly: we made
+# them from a fixed curve plus noise, so the thing to do was to subtract the curve.
 
 # %% tags=["claim"]
 assert abs(np.diff(noise).var() / noise.var() - 2) < 0.05 and acf(np.diff(sales), 1)[1] < -0.4
@@ -191,7 +194,7 @@ grid = np.linspace(-5, 4, 200)
 
 ax = axes("statistic", "density")
 ax.hist(null, bins=40, density=True, alpha=0.7, label="2,000 random walks")
-ax.plot(grid, student_t.pdf(grid, 97), label="ordinary t distribution")
+ax.plot(grid, student_t.pdf(grid, 97), label="ordinary t distribution")  # 99 changes, less 2
 show(ax, alt="For random walks the statistic centres on -1.5, well left of the t distribution.")
 print(f"5% of the walks fall below {np.quantile(null, 0.05):.1f}")
 print(f"{np.mean(null < -1.66):.0%} fall below -1.66")
@@ -226,8 +229,9 @@ check("simulated_p_value", simulated_p_value)
 # Libraries run the **augmented** test (ADF), which has two settings. `lags` adds that many earlier
 # changes to the regression, to soak up short-run correlation. Left alone, Python picks the number
 # by AIC, a score of fit against complexity that lesson 05 explains. `trend` says what the series is
-# pulled towards: `"c"` a constant, `"ct"` a sloping line. Here is one series under both languages'
-# defaults.
+# pulled towards: `"c"` a constant, `"ct"` a sloping line. Here is one series under the defaults of
+# Python's statsmodels, and of `adf.test` in the R language's tseries package, which takes 5 lags at
+# this length.
 
 # %%
 tests = {
@@ -235,7 +239,7 @@ tests = {
     "R's default: line, 5 lags": adf(passengers, trend="ct", lags=5),
     "line, 13 lags": adf(passengers, trend="ct", lags=13),
 }
-pd.DataFrame(map(vars, tests.values()), tests).round(2)
+pd.DataFrame(tests.values(), index=list(tests)).round(2)
 
 # %% [markdown]
 # Python finds no evidence against a unit root, and R rejects it outright. Five lags cannot see a
@@ -251,13 +255,13 @@ assert [round(test.pvalue, 2) for test in tests.values()] == [0.99, 0, 0.55]
 # %%
 changes = sales.diff().dropna()
 tests = {"lags by AIC": adf(changes), "no lags": adf(changes, lags=0)}
-pd.DataFrame(map(vars, tests.values()), tests).round(2)
+pd.DataFrame(tests.values(), index=list(tests)).round(2)
 
 # %% [markdown]
 # The differenced sales give $p = 0.27$ at the default lags, and a recipe that says "difference
 # until the test rejects" would difference again. Yet we built them with no unit root, and saw that
 # they are over-differenced already. With nine lags and a slow wave in only 103 values, the test has
-# little power to tell. Failing to reject proves nothing.
+# little chance of rejecting, even when it should. Failing to reject proves nothing.
 
 # %% tags=["claim"]
 assert round(adf(changes).pvalue, 2) == 0.27 and adf(changes).lags == 9
@@ -288,7 +292,8 @@ pd.DataFrame(p, ["ADF p-value", "KPSS p-value"]).T.round(2)
 #
 # That these tests cannot settle it with this much data. Each has failed to rule out its own null
 # hypothesis, and the two nulls contradict each other. Go back to the plot, the ACF and what you
-# know about where the numbers came from.
+# know about where the numbers came from. Here neither null is true: there is no unit root, but the
+# mean change still follows the season.
 #
 # </details>
 
@@ -299,7 +304,7 @@ assert [(a < 0.05, k < 0.05) for a, k in p.values()] == [(0, 1), (1, 0), (0, 0)]
 # ## Key points
 #
 # - Logs steady a growing spread, and differences remove a wandering level or a season. One
-#   difference too many adds noise.
+#   difference too many can add noise.
 # - Regressions between random walks look significant most of the time.
 # - An ADF p-value depends on the trend term and the lags, and a large one proves nothing.
 #

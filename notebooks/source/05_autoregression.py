@@ -35,7 +35,7 @@ train, test = surface["sales"].iloc[:90], surface["sales"].iloc[90:]
 from helpers import plot_panels
 
 
-def simulate(phi_1, phi_2):
+def ar2_series(phi_1, phi_2):
     y = np.random.default_rng(1).normal(size=120)
     for t in range(2, len(y)):
         y[t] += phi_1 * y[t - 1] + phi_2 * y[t - 2]
@@ -43,19 +43,21 @@ def simulate(phi_1, phi_2):
 
 
 plot_panels(
-    {f"phi = {phi}": simulate(*phi) for phi in [(0.9, 0), (-0.8, 0), (1.6, -0.9)]},
+    {f"phi = {phi}": ar2_series(*phi) for phi in [(0.9, 0), (-0.8, 0), (1.6, -0.9)]},
     alt="Coefficients (0.9, 0) give slow drifts, (-0.8, 0) a zigzag and (1.6, -0.9) regular waves.",
 )
 
 # %% [markdown]
-# A positive $\phi_1$ gives long excursions and a negative one a zigzag. A negative $\phi_2$ acts
-# like a spring, and gives waves. With the sliders, find where the series stops coming back. Watch
-# the sum $\phi_1 + \phi_2$ as it passes 1.
+# A positive $\phi_1$ gives long excursions and a negative one a zigzag. A strongly negative
+# $\phi_2$ acts like a spring, and gives waves. With the sliders, find where the series stops coming
+# back. Watch the sum $\phi_1 + \phi_2$ as it passes 1.
 
 
 # %% tags=["nbval-ignore-output"]
 def explore(phi_1=0.5, phi_2=0.4):
-    plot_series(simulate(phi_1, phi_2), alt=f"An AR(2) series with coefficients {phi_1}, {phi_2}.")
+    plot_series(
+        ar2_series(phi_1, phi_2), alt=f"An AR(2) series with coefficients {phi_1}, {phi_2}."
+    )
 
 
 sliders(explore, phi_1=(-2.0, 2.0, 0.05), phi_2=(-1.0, 1.0, 0.05))
@@ -71,8 +73,8 @@ sliders(explore, phi_1=(-2.0, 2.0, 0.05), phi_2=(-1.0, 1.0, 0.05))
 #
 # ### Exercise 1: any order
 #
-# Lesson 03 had you do this for two lags. Now return the least-squares estimates for any `p`, in the
-# order $c, \phi_1, \dots, \phi_p$.
+# Lesson 03 had you do this for two lags. Now return one array of the least-squares estimates for
+# any `p`, in the order $c, \phi_1, \dots, \phi_p$.
 
 
 # %% tags=["exercise"]
@@ -211,7 +213,8 @@ assert round(score(curve[:14])["MAE"]) == 53 and abs(model.forecast(2000).iloc[-
 
 # %% [markdown]
 # The long-run mean also explains a common puzzle. statsmodels has two ways to fit an AR(2), and
-# both report something called `const`. (`ARIMA` is a wider family that lesson 13 covers.)
+# both report something called `const`. (`ARIMA` is a wider family that lesson 13 covers.) We try
+# them on the laptop's weekly price, in dollars, which has no strong trend.
 
 # %%
 from statsmodels.tsa.ar_model import AutoReg
@@ -234,8 +237,9 @@ assert abs(ARIMA(prices, order=(2, 0, 0)).fit().params["const"] - prices.mean())
 # ## Intervals by simulation
 #
 # Our forecast set all future noise to zero. If we draw the noise at random in its place, each run
-# gives one possible future, or **path**. `simulate` returns 4,000 of them, one in each row. A **90%
-# interval** for a week is the range that holds the middle 90% of the paths in that week.
+# gives one possible future, or **path**. `model.simulate(14)` returns 4,000 of them, one in each
+# row. A **90% interval** for a week is the range that holds the middle 90% of the paths in that
+# week.
 #
 # ### Exercise 4: from paths to an interval
 #
@@ -263,13 +267,20 @@ plot_forecast(
 )
 
 # %% [markdown]
-# The shaded **fan** widens because each week's noise is passed on to the next. It holds all 14 test
-# weeks: the model did not see the fall coming, but it knew that it didn't know.
+# The line is the median of the paths, and the darker band holds the middle half of them. This
+# **fan** widens because each week's noise is passed on to the next. It holds all 14 test weeks, but
+# one test is thin evidence. Trained on 65 weeks, just before the sales climb, the same model loses
+# to both baselines and its fan holds 3 weeks of the 14.
 #
 # The same three steps, fit, simulate and draw, work on the laptop's price. Here is an AR(3) on all
 # 104 weeks, eight weeks ahead.
 
 # %% tags=["claim"]
+early, later = train.iloc[:65], train.iloc[65:79].to_numpy()
+low, high = np.quantile(fit_ar(early, 2).simulate(14), [0.05, 0.95], axis=0)
+rivals = fit_ar(early, 2).forecast(14), early.iloc[-1], early.iloc[-1] + ahead * early.diff().mean()
+assert ((low < later) & (later < high)).sum() == 3
+assert np.argmax([np.abs(later - rival).mean() for rival in rivals]) == 0
 low, high = np.quantile(paths, [0.05, 0.95], axis=0)
 assert ((low < test) & (test < high)).all() and np.allclose(
     (high - low)[[0, -1]], [320, 700], rtol=0.1
@@ -285,8 +296,8 @@ plot_forecast(
 )
 
 # %% [markdown]
-# The forecast creeps from 807 to 820 dollars, on its way back to the long-run mean. That move is
-# small beside the interval, and the naive forecast lies well inside it.
+# The forecast dips to 807 dollars and then creeps up to 820, on its way back to the long-run mean.
+# That move is small beside the interval, and the naive forecast lies well inside it.
 
 # %% tags=["claim"]
 assert price_model.forecast(8).round().iloc[[0, -1]].tolist() == [807, 820]
@@ -342,6 +353,7 @@ assert min(range(1, 16), key=aic) == 9 and (pacf(sunspots, 9)[6:] > 1.96 / np.sq
 # - A stationary AR forecast fades to a fixed mean. It has no trend and no calendar.
 # - Give every forecast a baseline to beat and an interval.
 #
-# Our fan has a flaw. Every path used the same coefficients, as if 88 noisy weeks had told us them
-# exactly. Their sum could easily be 0.92 or 1.00, and those give different futures.
-# [Lesson 06](06_first_stan_model.ipynb) carries that doubt into the forecast.
+# The missing trend and season must wait for Part II. Our fan has a second flaw. Every path used the
+# same coefficients, as if 88 noisy weeks had told us them exactly. Their sum could easily be 0.92
+# or 1.00, and those give different futures. [Lesson 06](06_first_stan_model.ipynb) carries that
+# doubt into the forecast.

@@ -10,9 +10,10 @@
 
 # %%
 import numpy as np
+import pandas as pd
 from scipy.stats import norm
 
-from helpers import axes, check, datasets, fit_ar, hint, plot_forecast, plot_series, show
+from helpers import axes, check, datasets, fit_ar, hint, plot_forecast, plot_panels, show
 
 sales = datasets.surface_sales()["sales"]
 train, test = sales.iloc[:90], sales.iloc[90:]
@@ -39,7 +40,8 @@ for t in range(1, 20):
 # the data. We take $\phi \sim \text{normal}(0, 0.5)$: probably between −1 and 1, with either sign.
 #
 # The **likelihood** says how well each $\phi$ predicts the data that we did see. It is the product,
-# over all steps, of the normal density of $y_t$ about its prediction. We compute both on a grid.
+# over all steps, of the normal **density** of $y_t$: the height there of a bell curve centred on
+# its prediction. We compute both on a grid.
 
 # %%
 grid = np.linspace(-1.5, 1.5, 301)
@@ -112,10 +114,13 @@ show_program("ar")
 # it once: here it builds lesson 05's columns of lags. `parameters` declares the unknowns. `model`
 # has a `~` line for each prior and one for the likelihood, which covers all the weeks at once.
 # `generated quantities` runs once for each draw, and uses that draw to simulate whatever we like;
-# `normal_rng` makes one random number.
+# `normal_rng` makes one random number. Its two loops are lesson 05's forecast with noise added, and
+# you need not follow their indexing.
 #
-# Every variable has a type, and may have bounds. Stan counts from 1, and `y[a:b]` includes `b`. The
-# bound on `sigma` cuts its normal prior in half, leaving a **half-normal**.
+# In `model`, a `~` line draws nothing: it multiplies the weight by that density. A matrix `*` a
+# vector is NumPy's `@`. Every variable has a type, and may have bounds. Stan counts from 1, and
+# `y[a:b]` includes `b`. The bound on `sigma` cuts its normal prior in half, leaving a
+# **half-normal**.
 #
 # ## Are the priors sensible?
 #
@@ -243,20 +248,17 @@ def chance_of_no_return(coefficients):
 check("chance_of_no_return", chance_of_no_return)
 
 # %% [markdown]
-# For the sales it is roughly one in ten. Those draws, in which the series never returns to a mean,
+# For the sales it is about 8%. Those draws, in which the series never returns to a mean,
 # are in the forecast along with the rest: each row of `future_y` was simulated from its own
 # parameters.
 
 # %% tags=["nbval-ignore-output"]
 fixed = fit_ar(train, 2).simulate(14)
 low, high = np.quantile(fixed, [0.05, 0.95], axis=0)
-plot_forecast(
-    train.iloc[50:],
-    fit["future_y"],
-    {"lesson 05, upper": high, "lesson 05, lower": low},
-    actual=test,
-    alt="The Bayesian fan starts as wide as lesson 05's interval, and ends clearly wider.",
-)
+ax = axes()
+plot_forecast(train.iloc[50:], fit["future_y"], actual=test, ax=ax)
+ax.plot(test.index, np.c_[low, high], "--", color="#0072B2", label="lesson 05, 90%")
+show(ax, alt="The Bayesian fan starts as wide as lesson 05's interval, and ends clearly wider.")
 widening = fit["future_y"].std(axis=0) / fixed.std(axis=0)
 print(
     f"sd relative to lesson 05: {widening[0]:.2f} in the first week, {widening[-1]:.2f} in the last"
@@ -267,22 +269,23 @@ print(
 # 14 times, and the spread is about a quarter wider. Lesson 05's fan was too sure of itself.
 
 # %% tags=["claim"]
-assert 0.05 < np.mean(coefficients.sum(axis=1) >= 1) < 0.15
+assert 0.06 < np.mean(coefficients.sum(axis=1) >= 1) < 0.105
 assert 0.97 < widening[0] < 1.13 and 1.15 < widening[-1] < 1.38
 
 # %% [markdown]
 # ## Could the model have made our data?
 #
-# The diagnostics say that Stan computed the posterior properly. They do not say that the model is
+# The diagnostics found no fault in the sampling. They do not say that the model is
 # any good. For that we run a **posterior predictive check**: `replicated_y` holds whole histories
 # simulated from the fitted model, and the real one should not stand out among them.
 
 # %%
 replicated = fit["replicated_y"]
-replicas = {f"replica {i + 1}": replicated[i * 1000] for i in range(3)}
-plot_series(
-    train,
-    replicas,
+replicas = {f"replica {i + 1}": pd.Series(replicated[i * 1000], train.index) for i in range(3)}
+plot_panels(
+    {"the real sales": train} | replicas,
+    ylabel="sales",
+    sharey=True,
     alt="Three simulated histories are as jagged as the sales, but wander with no regular wave.",
 )
 

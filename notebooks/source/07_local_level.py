@@ -3,8 +3,8 @@
 #
 # **When a series jumps, has something changed, or was it a bad measurement?**
 #
-# By the end you will be able to write down a model with a hidden state, fit it in Stan, and say why
-# its forecast is flat and how fast its uncertainty grows.
+# By the end you will be able to write down a model with a hidden state, fit it in Stan, and say
+# what shape its forecast has and how fast its uncertainty grows.
 #
 # About 45 minutes.
 
@@ -50,11 +50,12 @@ check("local_level_series", local_level_series)
 # Set each slider to zero in turn.
 
 # %% tags=["nbval-ignore-output"]
-steps, errors = np.random.default_rng(1).normal(size=(2, 100))
+unit_walk = datasets.random_walk() - 10
+errors = np.random.default_rng(1).normal(size=100)
 
 
 def explore(sigma_level=0.5, sigma_obs=1.5):
-    level = 10 + sigma_level * steps.cumsum()
+    level = 10 + sigma_level * unit_walk
     y = pd.Series(level + sigma_obs * errors, name="y")
     plot_series(y, truth=level, alt="Observations scatter about a hidden level that wanders.")
 
@@ -108,9 +109,9 @@ plot_traces(
 
 # %% [markdown]
 # In place of lesson 06's fuzzy band we have slow swings, and chains that linger near zero. The true
-# $\sigma_\text{obs}$ is zero, so the posterior presses against that bound. There, every level must
-# lie within a hair of its observation, and $\sigma_\text{obs}$ can grow only if all 100 levels move
-# away from the data together. The sampler is wedged.
+# $\sigma_\text{obs}$ is zero, and the posterior reaches right down to that bound. There, every
+# level must lie within a hair of its observation, and $\sigma_\text{obs}$ can grow only if all 100
+# levels move away from the data together. The sampler is wedged.
 
 # %% tags=["claim"]
 assert any(problem.startswith("ESS") for problem in first_try.problems)
@@ -136,10 +137,11 @@ assert any(problem.startswith("ESS") for problem in first_try.problems)
 # }
 # ```
 #
-# `transformed parameters` holds quantities that are computed from the parameters. The posterior is
-# exactly the same, but now when $\sigma_\text{obs}$ changes, the levels move with it. We also ask
-# for three times the draws, and for smaller, more careful steps by raising `adapt_delta` from its
-# usual 0.8.
+# `transformed parameters` holds quantities that are computed from the parameters. The line `noise ~
+# normal(0, 1)` takes the place of the `y ~` line, since both say that each error over
+# $\sigma_\text{obs}$ is standard normal. So the posterior is exactly the same, but now when
+# $\sigma_\text{obs}$ changes, the levels move with it. We also ask for three times the draws, and
+# for a shorter, more careful stride, by raising `adapt_delta` from its usual 0.8.
 
 # %% tags=["nbval-ignore-output"]
 fit = sample("local_level_by_noise", data, draws=3000, adapt_delta=0.995)
@@ -157,9 +159,9 @@ fit.summary("sigma_level", "sigma_obs").round(2)
 
 # %% [markdown]
 # Now the diagnostics pass, and we can read the result. $\sigma_\text{level}$ is about 0.95, close
-# to the true 1. For $\sigma_\text{obs}$ anything from zero to about 0.6 is plausible. Its mean of
-# 0.3 does not show that there is observation noise: every draw of a scale is positive, so the mean
-# has to be. A hundred points cannot tell a little noise from none.
+# to the true 1. For $\sigma_\text{obs}$ anything from zero to about 0.6 is plausible. Its peak near
+# 0.4 is the luck of this sample, and does not show that there is observation noise: the posterior
+# is still well above the floor at zero. A hundred points cannot tell a little noise from none.
 
 # %% tags=["claim"]
 assert not fit.problems

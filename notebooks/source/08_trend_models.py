@@ -91,7 +91,7 @@ rng = np.random.default_rng(1)
 
 
 def simulate_level(sigma_level, sigma_slope, n=144):
-    slope = rng.normal(0, sigma_slope, n).cumsum()
+    slope = np.append(0, rng.normal(0, sigma_slope, n - 1).cumsum())
     return (slope + rng.normal(0, sigma_level, n)).cumsum()
 
 
@@ -133,12 +133,16 @@ stack = axes(rows=3, sharex=True)
 for ax, (name, fit) in zip(stack, fits.items()):
     plot_series(passengers, draws=fit["level"], title=name, ax=ax)
     ax.label_outer()
-show(stack, alt="Three fitted levels, each of which looks like a reasonable account of the data.")
+show(
+    stack,
+    alt="Three fitted levels, two following the peaks and one a smooth curve through the middle.",
+)
 
 # %% [markdown]
-# The local level and the local linear trend follow every summer peak. The smooth trend comes out as
-# a graceful curve through the middle, the very picture of a trend. (Yours may differ, for a reason
-# that we are coming to.) Now the two models that have a slope, 100 months ahead.
+# The local level and the local linear trend follow every summer peak, the second in an oddly
+# lopsided band. The smooth trend comes out as a graceful curve through the middle, the very picture
+# of a trend. (Yours may differ, for a reason that we are coming to.) Now the two models that have a
+# slope, 100 months ahead.
 
 # %%
 stack = axes(rows=2, sharex=True)
@@ -159,7 +163,7 @@ for fit in fits.values():
 
 # %% [markdown]
 # All three fail, and not narrowly. We asked for an R-hat of at most 1.01 and an ESS of at least
-# 400. The 2,000 draws of the worst parameters are worth a few dozen independent ones at best. Look
+# 400. The 2,000 draws of the worst parameters are worth a handful of independent ones. Look
 # at the chains.
 
 # %% tags=["claim"]
@@ -178,11 +182,12 @@ plot_traces(
         "smooth trend: sigma_slope": fits["smooth_trend"].by_chain("sigma_slope"),
         "local linear trend: sigma_slope": fits["local_linear_trend"].by_chain("sigma_slope"),
     },
-    alt="In each model the four chains creep along separate tracks and do not form one band.",
+    alt="In each model the four chains drift slowly and do not form one band.",
 )
 
 # %% [markdown]
-# Each chain creeps along a track of its own, so the answer depends on where it happened to start.
+# The chains drift slowly and never form one band, so the answer depends on where it happened to
+# start.
 #
 # ### Exercise 4: measure the disagreement
 #

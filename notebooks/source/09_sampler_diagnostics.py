@@ -34,8 +34,9 @@ plot_traces(
     {"sigma_obs": chains}, alt="Four chains drift slowly, and stay near zero for long spells."
 )
 plot_ranks(
-    chains, alt="No chain's ranks are level: each piles up in some ranges and misses others."
+    chains, alt="The chains' ranks are far from level: they pile up in some ranges and miss others."
 )
+failed
 
 # %% [markdown]
 # The histograms are far from level: one chain has hoarded the smallest values, and others have
@@ -47,7 +48,7 @@ plot_ranks(
 #
 # `chains` has a chain in each row, of even length. Treat the first and second half of each as
 # separate chains, and return lesson 08's $\sqrt{(W + B)/W}$ for those. $W$ is the mean of their
-# variances, and $B$ the variance of their means.
+# variances, and $B$ the variance of their means, both with NumPy's defaults.
 
 
 # %% tags=["exercise"]
@@ -95,10 +96,11 @@ assert failed.summary("sigma_obs").ess_bulk.item() < 100
 # %% [markdown]
 # ## The funnel
 #
-# To see why they are slow, picture how Stan moves. Turn the log posterior upside down, so that
-# probable places are valleys. Stan gives a puck a random kick, follows its slide in small steps,
-# and takes a point on that slide as the next draw. This is **Hamiltonian Monte Carlo**. Warm-up
-# chooses one step size for the whole landscape, and the other three diagnostics watch the slide.
+# To see why they are slow, picture how Stan moves. A product of many densities is tiny, so it works
+# with the log of the posterior. Turn that upside down, so that probable places are valleys. Stan
+# gives a puck a random kick, follows its slide in small steps, and takes a point on that slide as
+# the next draw. This is **Hamiltonian Monte Carlo**. Warm-up chooses one step size for the whole
+# landscape, and the other three diagnostics watch the slide.
 #
 # | Diagnostic | What happened |
 # |---|---|
@@ -115,9 +117,9 @@ from helpers import show_program
 show_program("funnel")
 
 # %% [markdown]
-# The program can be run in two ways. In the **centred** form, the unknowns are the steps. In the
-# **non-centred** form they are standard normal numbers, which are multiplied by `sigma` afterwards.
-# Both describe the same distribution.
+# The program can be run in two ways. In the **centred** form (no relation to lesson 01's average),
+# the unknowns are the steps. In the **non-centred** form they are standard normal numbers, which
+# are multiplied by `sigma` afterwards. Both describe the same distribution.
 
 # %% tags=["nbval-ignore-output"]
 funnels = {
@@ -209,8 +211,9 @@ plot_histograms(
 
 # %% [markdown]
 # Both true values are within the posterior, though `sigma_slope` is out in the tail. That is
-# allowed: a right program leaves the truth outside its 90% interval one time in ten. Repeating this
-# on hundreds of series drawn from the prior is called **simulation-based calibration**.
+# allowed: a right program leaves the truth outside its 90% interval about one time in ten. With
+# priors that are not flat, you can draw hundreds of truths from them and check that rate exactly,
+# which is called **simulation-based calibration**.
 
 # %% tags=["claim"]
 assert not trial.problems
@@ -228,8 +231,9 @@ graceful.summary().round(2)
 
 # %% [markdown]
 # Every diagnostic passes. With only two parameters, though, we can compute the whole likelihood on
-# a grid, as in lesson 06. `state_space` describes the model, and lesson 10 explains the rest of
-# that line. The grid is evenly spaced in the logs, to take in small scales and large.
+# a grid, as in lesson 06. `state_space` describes the models, `kalman_filter` is lesson 10's
+# method, and `skip=2` leaves out the two values that it needs to start a level and a slope. The
+# grid is evenly spaced in the logs, to take in small scales and large.
 
 # %%
 from helpers import kalman_filter, state_space
@@ -258,8 +262,8 @@ show(ax, alt="The draws sit on a low ridge at the top left. A far higher peak st
 # ### Exercise 4: weigh a mode
 #
 # `log_weights` holds the log of each grid cell's posterior weight, not yet scaled to sum to 1.
-# `inside` is a boolean array of the same shape. Return the share of the weight that is inside. The
-# logs may be near −1,000, where `np.exp` gives zero.
+# `inside` is a boolean array of the same shape. Using only NumPy, return the share of the weight
+# that is inside. The logs may be near −1,000, where `np.exp` gives zero.
 
 
 # %% tags=["exercise"]
@@ -286,8 +290,10 @@ print(f"share of the posterior with sigma_slope below 2: {posterior[sigma_slope 
 # %% [markdown]
 # Four parts in a million billion. Diagnostics compare the places that the chains went, and know
 # nothing of the rest. That is why Stan scatters its starting points, but by default it starts every
-# scale between 0.14 and 7.4, whatever the data's units, and all four can roll the same way. When a
-# model has few parameters, search its likelihood first and start where the weight is.
+# scale between 0.14 and 7.4, whatever the data's units, and all four can roll the same way, as
+# lesson 08's did. (Here we forced it with `init`. Take that away, and the chains will probably
+# split between the modes, and R-hat will warn you.) When a model has few parameters, search its
+# likelihood first and start where the weight is.
 
 # %% tags=["claim"]
 assert not graceful.problems and graceful["sigma_slope"].max() < 5
@@ -300,6 +306,7 @@ assert -33 < below_best[sigma_slope < 2].max() < -27
 # Flat priors say that a monthly error of a billion passengers is as likely as one of a thousand.
 # The common remedy is to write `normal(0, 1)` and call it weak, but 1 has units. A safer yardstick
 # is the series' own **typical step**, the sd of its differences, which no noise can much exceed.
+# This peeks at the data, but only to learn its units.
 
 
 # %%

@@ -3,8 +3,8 @@
 #
 # **Can we find the scales without sampling a single level?**
 #
-# By the end you will be able to write the Kalman filter, get a likelihood from it in Python and in
-# Stan, and recover the levels afterwards.
+# By the end you will be able to run the Kalman filter by hand, get a likelihood from it in Python
+# and in Stan, and recover the levels afterwards.
 #
 # About 50 minutes.
 
@@ -12,7 +12,7 @@
 import numpy as np
 import pandas as pd
 
-from helpers import check, datasets, hint, plot_series, sample
+from helpers import axes, check, datasets, hint, plot_series, sample, show
 
 nile = datasets.nile()
 plot_series(nile, alt="The Nile's yearly flow is noisy, and lower after 1898 than before.")
@@ -86,8 +86,9 @@ run_filter(nile, sigma_level=40, sigma_obs=120).head().round(2)
 #
 # The probability of a whole series is that of the second value given the first, times that of the
 # third given both, and so on. The filter has just computed each of these: the surprise is normal,
-# with mean zero and a known variance. No level appears in the product. The levels have been
-# **integrated out**, which means averaged over every path that they could have taken.
+# with mean zero and a known variance. Only our estimates appear in the product, never the unknown
+# true levels. Those have been **integrated out**, which means averaged over every path that they
+# could have taken.
 
 
 # %%
@@ -123,11 +124,10 @@ from helpers import ema
 
 filtered = run_filter(nile, sigma_level, sigma_obs)
 steady_gain = filtered.gain.iloc[-1]
-plot_series(
-    nile,
-    {"Kalman filter": filtered.level, f"EMA, alpha {steady_gain:.3f}": ema(nile, steady_gain)},
-    alt="The filtered level and the EMA differ slightly in the first years, then coincide.",
-)
+ax = axes()
+plot_series(nile, {"Kalman filter": filtered.level}, ax=ax)
+ax.plot(ema(nile, steady_gain), "--", label=f"EMA, alpha {steady_gain:.3f}")
+show(ax, alt="The filtered level and the EMA differ slightly in the first years, then coincide.")
 
 # %% [markdown]
 # Within a dozen years the gain has settled at 0.267, and soon after the two lines are one. So the
@@ -162,10 +162,24 @@ check("best_alpha", best_alpha)
 # %% [markdown]
 # ## Hindsight
 #
-# The filter uses only the past, so it learns of the fall years late. The **smoother** goes back
-# from the end and corrects each level by what came after. If next year's level turned out lower
-# than this year's estimate, then either the level stepped down or the estimate was too high. The
-# estimate takes its share of the blame, in proportion to its variance.
+# The filter uses only the past, so it learns of the fall years late. The **smoother** estimates
+# each level from all the data, later years included.
+#
+# ### Exercise 3: predict
+#
+# In which year must the filtered and the smoothed level agree exactly: the `"first"`, the `"last"`
+# or `"neither"`?
+
+# %% tags=["exercise"]
+# solution
+same_year = "last"
+# starter: same_year = ...
+check("same_year", same_year)
+
+# %% [markdown]
+# The smoother works through the years in reverse. If next year's level turned out lower than this
+# year's estimate, then either the level stepped down or the estimate was too high. The estimate
+# takes its share of the blame, in proportion to its variance.
 
 # %%
 blame = filtered.variance / (filtered.variance + sigma_level**2)
@@ -182,22 +196,13 @@ plot_series(
 # %% [markdown]
 # The smoothed level is to the filtered one as lesson 01's centred average was to the trailing. It
 # is the better account of the past, and must never be used to test a forecast.
-#
-# ### Exercise 3: predict
-#
-# In which year must the two lines agree exactly: the `"first"`, the `"last"` or `"neither"`?
-
-# %% tags=["exercise"]
-# solution
-same_year = "last"
-# starter: same_year = ...
-check("same_year", same_year)
 
 # %% [markdown]
 # ## The filter in Stan
 #
 # Here is the same loop in a `functions` block. A function whose name ends in `_lpdf` returns a log
-# density, and can then be used after a `~` like any distribution.
+# density, and can be used after a `~` without that ending. In a direct call, a bar follows the
+# value: `normal_lpdf(x | mean, sd)` is SciPy's `norm.logpdf(x, mean, sd)`.
 
 # %%
 from helpers import show_program
@@ -221,8 +226,8 @@ for program in ("local_level", "local_level_kalman"):
 pd.DataFrame(race).T.round(1)
 
 # %% [markdown]
-# With two parameters there is no funnel of levels. The same number of draws is worth many times as
-# much, and comes sooner.
+# Lesson 07's program fails again, with an ESS far below 400. With two parameters there is no funnel
+# of levels. The same number of draws is worth many times as much, and comes sooner.
 
 # %% tags=["nbval-ignore-output"]
 fit = fits["local_level_kalman"]
@@ -267,8 +272,8 @@ assert np.ptp(list(answers.values())) < 1e-4
 #
 # Nothing was lost. For each draw of the scales, the **simulation smoother** draws one whole path of
 # the level given all the data. Apart from the weak priors, these are draws from the posterior that
-# lesson 07's program was struggling with. `state_space` describes the 4,000 models, and the result
-# is indexed by time, draw and state.
+# lesson 07's program was struggling with. `state_space` describes the 4,000 models, `(4000,)` asks
+# for a path from each, and the result is indexed by time, draw and state.
 
 # %%
 from helpers import simulation_smoother, state_space
@@ -293,7 +298,7 @@ assert 0.38 < ((nile < low) | (nile > high)).mean() < 0.58
 # Stan takes no NaN, so a series with gaps arrives as `y`, with 0 in each gap, and `observed`, which
 # is 1 where there is a value and 0 where there is none. The first value is there. Write the body of
 # the loop. In a gap, which of the two things still happens? `target += x;` adds `x` to the log
-# posterior, and Stan's `if (observed[t]) { }` works as in C.
+# posterior, and `if (observed[t]) { }` runs what is in its braces when that entry is 1.
 
 # %% tags=["exercise", "nbval-ignore-output"]
 filter_with_gaps = """

@@ -33,10 +33,11 @@ print({trend: model.problems for trend, model in models.items()})
 pd.DataFrame({trend: model.summary()["mean"] for trend, model in models.items()}).T.round(1)
 
 # %% [markdown]
-# No problems, and a second or two each. The table holds posterior means, with NaN where a model has
-# no such scale. All three put nearly all of the monthly movement into the state, and little into
-# the observation error. The smooth trend has found the true mode of lesson 09. This is what it
-# looks like.
+# `problems` lists the failed diagnostics. There are none, and each fit took a second or two. The
+# table holds posterior means, with NaN where a model has no such scale. All three put nearly all of
+# the monthly movement into the state, and little into the observation error. The smooth trend has
+# found the true mode of lesson 09. To draw it we ask for `components()`, which has a table for each
+# state, with a row for each draw and a column for each date.
 
 # %% tags=["claim"]
 assert not any(model.problems for model in models.values())
@@ -52,7 +53,7 @@ plot_series(
 
 # %% [markdown]
 # The graceful curve is gone. It needed errors that are independent from month to month, and a
-# summer peak is no such thing. The model's only way to explain a peak is to swing the slope up and
+# summer peak is no such thing. The model explains a peak far better by swinging the slope up and
 # down.
 #
 # ### Exercise 1: predict before you run
@@ -115,6 +116,7 @@ ahead = np.arange(1, 101)
 ax = axes("months ahead", "sd of the forecast (thousands)")
 for trend, forecast in forecasts.items():
     ax.loglog(ahead, forecast.draws.std(axis=0), label=trend)
+ax.loglog(ahead, np.c_[25 * ahead**0.5, 40 * ahead**1.5], "k:", label="powers 1/2 and 3/2")
 show(ax, alt="The level's sd grows as the root of h, the smooth trend's as h to the 1.5.")
 
 # %% [markdown]
@@ -147,9 +149,11 @@ show(ax, alt="Steps of the level dominate the first year. By month 100 the slope
 
 # %% [markdown]
 # Next month's doubt is about the level. After eight years, over four fifths of it is about the
-# slope. So a long forecast rests on `sigma_slope`, the scale that the data pins down least.
+# slope. So a long forecast rests on `sigma_slope`, and the data hardly pins that down: its 90%
+# interval runs from about 0.05 to 2.3.
 
 # %% tags=["claim"]
+assert np.allclose(np.quantile(linear["sigma_slope"], [0.05, 0.95]), [0.05, 2.3], rtol=0.35)
 assert (variances["future steps of the level"] / total)[-1] < 0.2
 assert abs(total[-1] / forecasts["linear"].draws[:, -1].var() - 1) < 0.3
 
@@ -184,8 +188,9 @@ damped.forecast(100).plot(title="damped", ax=row[1])
 show(row, alt="The damped forecast is flat, in a fan about half as wide as the linear trend's.")
 
 # %% [markdown]
-# The damped forecast levels off, and since each step of the slope fades, its fan is about half as
-# wide. That caution often pays. Here it would ignore twelve years of growth.
+# Damping pulls the slope towards zero in the fit as well as in the forecast, so this forecast is
+# flat from the start. Since each step of the slope fades, its fan is about half as wide. That
+# caution often pays. Here it would ignore twelve years of growth.
 
 # %% tags=["claim"]
 width = np.ptp(damped.forecast(100).summary().iloc[-1][["q5", "q95"]])
@@ -194,9 +199,9 @@ assert not damped.problems and 0.35 < width / (ends["linear"].q95 - ends["linear
 # %% [markdown]
 # ## Two things are still wrong
 #
-# Every fan so far has reached below zero passengers. The models add noise of a fixed size, while
-# this series moves by percentages, as lesson 02 found. With `log=True` the model is fitted to the
-# logs, and each path is turned back with `exp`, so none can be negative.
+# Every fan in this lesson has reached below zero passengers. The models add noise of a fixed size,
+# while this series moves by percentages, as lesson 02 found. With `log=True` the model is fitted to
+# the logs, and each path is turned back with `exp`, so none can be negative.
 
 # %%
 logged = fit_structural(passengers, "linear", log=True)
@@ -207,7 +212,7 @@ logged.forecast(24).plot(alt="On logs the fan stays above zero, and reaches furt
 # what a model has missed, look at its **standardised residuals**: each of the filter's surprises,
 # divided by its own sd. If the model is right they are white noise with an sd of 1.
 #
-# ### Exercise 4: read the residuals
+# ### Exercise 4: find the pattern
 #
 # Return the lag, from 1 to `max_lag`, at which the autocorrelation of `residuals` is furthest from
 # zero, in either direction. Use `acf`.
@@ -249,7 +254,7 @@ assert (
 #
 # - Noise in the level widens a fan as $h^{1/2}$, and noise in the slope as $h^{3/2}$. Damping tames
 #   the second.
-# - Clean diagnostics mean that the model was fitted correctly. Impossible forecasts and patterned
-#   residuals are how you learn that it is the wrong model.
+# - Clean diagnostics speak of the sampling, and say nothing of the model. Impossible forecasts and
+#   patterned residuals are how you learn that it is the wrong model.
 #
 # No trend can remember last July. [Lesson 12](12_seasonality.ipynb) adds a state that can.

@@ -132,8 +132,9 @@ def harmonic_columns(t, period, count):
 check("harmonic_columns", harmonic_columns)
 
 # %% [markdown]
-# `harmonics=` asks for such a season. Ours keeps its shape from year to year, though the waves can
-# be given noise of their own, as statsmodels' `freq_seasonal` does.
+# `harmonics=` asks for such a season. (We leave out `"linear"`, which is the default trend.) Ours
+# keeps its shape from year to year, though the waves can be given noise of their own, as
+# statsmodels' `freq_seasonal` does.
 
 # %%
 waves = {k: fit_structural(passengers, period=12, log=True, harmonics=k) for k in (1, 2, 6)}
@@ -144,9 +145,10 @@ ax.plot(range(1, 13), classical.seasonal.iloc[:12], "k.", label="lesson 02")
 show(ax, alt="One harmonic is a plain wave, two catch the peak, and six meet all twelve months.")
 
 # %% [markdown]
-# One harmonic finds the summer. Two sharpen it and find the dip in November. Six have as much
-# freedom as twelve fixed months, and reproduce lesson 02. For a short period use dummies. For a
-# long one, a few harmonics need far fewer numbers, and so estimate each of them better.
+# One harmonic finds the summer. Two sharpen it and find the dip in November. Six reproduce lesson
+# 02: the sixth sine is zero at every month, which leaves eleven columns for eleven free values. For
+# a short period use dummies. For a long one, a few harmonics need far fewer numbers, and so
+# estimate each of them better.
 
 # %% tags=["claim"]
 assert not any(fit.problems for fit in waves.values())

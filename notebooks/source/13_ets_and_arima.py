@@ -47,8 +47,9 @@ check("holt", holt)
 # %% [markdown]
 # Many books write the slope's gain as $\alpha\beta^*$, so check which one a library means.
 #
-# **Holt-Winters** adds twelve seasonal states and a third gain, $\gamma$ (gamma). Each month takes
-# its state from the front of a queue, corrects it, and sends it to the back to wait a year.
+# **Holt-Winters** adds twelve seasonal states and a third gain, $\gamma$ (gamma, and no relation to
+# lesson 04's). Each month takes its state from the front of a queue, corrects it, and sends it to
+# the back to wait a year.
 
 
 # %%
@@ -65,7 +66,8 @@ def holt_winters(y, level, slope, season, alpha, beta, gamma):
 # %% [markdown]
 # Say how the surprises are distributed and the recipe becomes a model, with a likelihood and
 # intervals. The family is called **ETS**, for error, trend and season. statsmodels finds the gains
-# and the starting states by maximum likelihood. We then put its values through our own function.
+# and the starting states by climbing the likelihood. We then put its values through our own
+# function.
 
 # %% tags=["nbval-ignore-output"]
 from statsmodels.tsa.api import ARIMA, ETSModel
@@ -78,10 +80,24 @@ print("the same one-step forecasts:", np.allclose(ours, ets.fittedvalues))
 
 # %% [markdown]
 # They agree. The level takes up 38% of each surprise and that month's seasonal state 46%, while the
-# slope takes none. It is lesson 12's story again: a steady slope, a wandering level and a season
-# that drifts.
+# slope takes none. Before you tell a story about those numbers, remember lesson 09: a climb ends on
+# the nearest peak. Let us start it from somewhere else.
+
+# %% tags=["nbval-ignore-output"]
+start = np.r_[0.7, 0.0001, 0.001, np.array(ets.params)[3:]]
+other = ets.model.fit(start_params=start, maxiter=3000, disp=False)
+peaks = {
+    name: [f.alpha, f.gamma, f.llf] for name, f in {"default": ets, "restarted": other}.items()
+}
+pd.DataFrame(peaks, ["alpha", "gamma", "log likelihood"]).T.round(2)
+
+# %% [markdown]
+# There is a higher peak, with a quicker level and a season that never changes. So the data does not
+# say clearly which state is moving, and one best value hides that. We carry on with the default,
+# since that is what people use.
 
 # %% tags=["claim"]
+assert other.llf > ets.llf + 2 and other.alpha > 0.6 and other.gamma < 0.02
 assert np.allclose(ours, ets.fittedvalues) and np.allclose(
     [*gains.values()], [0.38, 0, 0.46], atol=0.015
 )
@@ -103,18 +119,19 @@ plot_correlations(
 )
 
 # %% [markdown]
-# There is one large bar. An observation error pushes one change up and the next one down, and then
-# it is gone. An AR model's ACF fades gradually, so this needs something else: a change $w_t$ that
-# is made of today's noise and an echo of yesterday's.
+# There is one large bar, and at lag 8 the stray that chance allows. An observation error pushes one
+# change up and the next one down, and then it is gone. An AR model's ACF fades gradually, so this
+# needs something else: a change that is made of today's noise and an echo of yesterday's.
 #
-# $$w_t = e_t + \theta\, e_{t-1}$$
+# $$y_t - y_{t-1} = e_t + \theta\, e_{t-1}$$
 #
 # This is a **moving-average term**, MA(1), with coefficient $\theta$ (theta). It averages noise,
 # and has only its name in common with lesson 01's smoothers.
 #
 # ### Exercise 2: the one bar
 #
-# The $e_t$ are independent, with equal variances. Return the correlation of $w_t$ with $w_{t-1}$.
+# The $e_t$ are independent, with equal variances. Return the correlation of one change with the
+# next.
 
 
 # %% tags=["exercise"]
@@ -138,8 +155,8 @@ print(f"theta = {theta:.3f}, and 1 + theta = {1 + theta:.3f}")
 # %% [markdown]
 # We have met 0.267 before: it was the Nile's steady Kalman gain. The forecast of $y_{t+1}$ is $y_t
 # + \theta e_t$, and $y_t$ is the last forecast plus the surprise $e_t$. So each forecast is the
-# last one plus $(1 + \theta)$ times the surprise. The local level, the EMA and ARIMA(0,1,1) make
-# the same forecasts.
+# last one plus $(1 + \theta)$ times the surprise. Once the gain has settled, the local level, the
+# EMA and ARIMA(0,1,1) make the same forecasts.
 
 # %% tags=["claim"]
 assert abs(1 + theta - 0.267) < 0.001 and round(acf(changes, 1)[1], 1) == -0.4
@@ -148,8 +165,8 @@ assert abs(1 + theta - 0.267) < 0.001 and round(acf(changes, 1)[1], 1) == -0.4
 # ## The airline model
 #
 # For monthly data, do it all again at lag 12: a seasonal difference, and an echo of the noise of a
-# year ago. That is written ARIMA(0,1,1)(0,1,1)$_{12}$. Box and Jenkins made it famous on this very
-# series.
+# year ago. That is written ARIMA(0,1,1)(0,1,1)$_{12}$, where the second bracket is $(P, D, Q)$: the
+# same three counts, at lag 12. Box and Jenkins made it famous on this very series.
 
 # %%
 airline = ARIMA(logs, order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).fit()
@@ -246,10 +263,10 @@ plot_forecast(
 )
 
 # %% [markdown]
-# The gaps between them are small beside the fan. What differs is convenience. ETS is quick and hard
-# to misuse. ARIMA can express correlation that no trend or season would. The structural model has
-# parts that you can plot and explain, and ours carries its doubt about the scales into the
-# forecast.
+# The gaps between them are small beside the fan. What differs is convenience. ETS is quick, and
+# needs few decisions. ARIMA can express correlation that no trend or season would. The structural
+# model has parts that you can plot and explain, and ours carries its doubt about the scales into
+# the forecast.
 
 # %% tags=["claim"]
 band = structural.summary()

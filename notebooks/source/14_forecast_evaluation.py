@@ -4,7 +4,7 @@
 # **Six methods, one series. Which would you have been glad to use?**
 #
 # By the end you will be able to test any method as if you had used it in the past, score both its
-# centre and its spread, and tell a real lead from a lucky one.
+# centre and its spread, and see whether a lead is steady.
 #
 # About 50 minutes.
 
@@ -162,6 +162,7 @@ def ar(past, horizon):
 
 
 def simulate_from(fitted, horizon):
+    # 1,000 paths that start from the end of the data, turned back from logs.
     paths = fitted.simulate(horizon, anchor="end", repetitions=1000, rng=np.random.default_rng(1))
     return np.exp(paths).T
 
@@ -178,6 +179,8 @@ def arima(past, horizon):
 
 # %% [markdown]
 # `backtest` hands each function a copy of the past alone, at the nine origins in the picture.
+# `seasonal_naive` adds normal errors that build up from period to period, so the baselines have
+# fans too.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import backtest
@@ -199,8 +202,8 @@ scoreboard.sort_values("CRPS").round(2)
 
 # %% [markdown]
 # Our model does not win. Lesson 05's plain autoregression and the airline model share the lead, and
-# the structural model and ETS come next. All four have little over half the CRPS of the better
-# baseline, or less, and their coverage is a few points above 90%.
+# the structural model and ETS come next. All four have about half the CRPS of the better baseline,
+# and their coverage is a few points above 90%.
 
 # %% tags=["claim"]
 crps_of = scoreboard.CRPS
@@ -261,8 +264,8 @@ show(row, alt="Seasonal naive piles up at the top. The two models are much close
 
 # %% [markdown]
 # Seasonal naive is nearly always too low, since it ignores the growth. The two models have a mild
-# hump, so their fans are a little wide, as the coverage said. Five years of correlated months
-# cannot tell us much more.
+# hump, so their fans are a little wide, as the coverage said. They also lean left: they ran high
+# more often than low. Five years of correlated months cannot tell us much more.
 
 # %% tags=["claim"]
 assert (tests["seasonal naive"].table.PIT > 0.5).mean() > 0.9

@@ -79,8 +79,8 @@ plot_series(
 
 # %% [markdown]
 # The model knows from other years that CO₂ peaks in May, and draws a curve where interpolation
-# draws a chord. Its band swells in the middle, furthest from the data. Filled-in values would have
-# been counted as measurements, and that doubt would have been lost.
+# draws a chord. More important, it has a band, which swells in the middle, furthest from the data.
+# Filled-in values would have been counted as measurements, and that doubt would have been lost.
 
 # %% tags=["claim"]
 assert not model.problems and co2.loc["1964-01-25":"1964-05-23"].isna().all()
@@ -122,9 +122,10 @@ before, after = drivers[road.law == 0].mean(), drivers[road.law == 1].mean()
 print(f"mean before {before:.0f}, after {after:.0f}: a change of {after / before - 1:.0%}")
 
 # %% [markdown]
-# Comparing the two means gives the law the credit for a decade of earlier decline, and a t-test
-# would treat 192 correlated months as independent. We want the jump at that date, measured against
-# how much the level usually moves. So we add **regressors**, known series with a fixed coefficient
+# Comparing the two means gives the law the credit for a decade of earlier decline, and for what
+# petrol prices did. It may land close by luck, but it has no honest interval, since a t-test would
+# treat 192 correlated months as independent. We want the jump at that date, measured against how
+# much the level usually moves. So we add **regressors**, known series with a fixed coefficient
 # each:
 #
 # $$\log y_t \sim \text{normal}(\text{level}_t + \text{seasonal}_t + b_\text{law}\, \text{law}_t +
@@ -142,7 +143,8 @@ belts.summary().loc[list(regressors), ["mean", "sd", "q5", "q95"]].round(2)
 # %% [markdown]
 # The law's coefficient is −0.24, give or take 0.05. The published estimates for a model like this
 # one are −0.238 for the law and −0.29 for petrol, both well within our intervals. The second says
-# that a 10% rise in price goes with about 3% fewer casualties.
+# that a 10% rise in price goes with about 3% fewer casualties. To forecast with this model you must
+# supply both regressors' future values, as in `belts.forecast(12, future)`.
 
 # %% tags=["claim"]
 assert not belts.problems and abs(belts["law"].mean() + 0.23774) < 0.01
@@ -184,8 +186,8 @@ plot_series(
 )
 
 # %% [markdown]
-# Until the law the two lines are one. It cut casualties by about 21%, and without it 1983 and 1984
-# would have looked much like the two years before.
+# Until the law the two lines are one. By the model's account casualties were then about 21% lower,
+# and without the law 1983 and 1984 would have looked much like the two years before.
 
 # %% tags=["claim"]
 assert round(np.median(np.exp(belts["law"]) - 1), 2) == -0.21
@@ -212,7 +214,8 @@ check("prevented", prevented)
 # months.
 #
 # Would the model find an "effect" at any date that we gave it? A **placebo test** tries laws that
-# never were, on the years before the real one.
+# never were, on the years before the real one. Four of our dates are arbitrary, and one is November
+# 1973, the start of the oil crisis.
 
 # %% tags=["claim"]
 totals = (no_law - recent.to_numpy()).sum(axis=1)
@@ -220,25 +223,28 @@ assert np.allclose(np.quantile(totals, [0.05, 0.95]), [5000, 11500], atol=500)
 
 # %%
 early, effects = road[road.law == 0], {}
-for year in (1972, 1974, 1976, 1978, 1980):
-    known = regressors.loc[early.index].assign(law=early.index >= f"{year}-02")
-    effects[year] = fit_structural(early.drivers, "level", 12, log=True, regressors=known)
-effects[1983] = belts
+for date in pd.to_datetime(["1972-02", "1973-11", "1976-02", "1978-02", "1980-02"]):
+    known = regressors.loc[early.index].assign(law=early.index >= date)
+    effects[date] = fit_structural(early.drivers, "level", 12, log=True, regressors=known)
+effects[pd.Timestamp("1983-02")] = belts
 
-ax = axes("February of the supposed law", "coefficient, with 90% interval", height=2.8)
-for year, fit in effects.items():
+ax = axes("date of the supposed law", "coefficient, with 90% interval", height=2.8)
+for date, fit in effects.items():
     ax.plot(
-        [year] * 3, np.quantile(fit["law"], [0.05, 0.5, 0.95]), "o-", markevery=[1], c="#0072B2"
+        [date] * 3, np.quantile(fit["law"], [0.05, 0.5, 0.95]), "o-", markevery=[1], c="#0072B2"
     )
 ax.axhline(0, color="#555555", linewidth=1)
-show(ax, alt="Five made-up laws have effects near zero. The real one, in 1983, is far below them.")
+show(
+    ax, alt="Four made-up laws are near zero, that of 1973 is at -0.14, and the real one is lowest."
+)
 
 # %% [markdown]
-# No made-up law comes near the real one. Does that prove that seat belts caused the fall?
+# The arbitrary dates show nothing, and the real law has the largest effect of all. But the oil
+# crisis passes for a law too. So what has the model shown about seat belts?
 #
 # <details><summary>Model answer</summary>
 #
-# It shows that something unusual happened at that date. The model gives the credit to whatever
+# That something unusual happened at that date. The model gives the credit to whatever
 # changed then, and stricter breath tests came in only a few months later. To separate causes you
 # need a series that the law did not touch, such as rear-seat passengers. The step also assumes that
 # the effect was immediate and lasting, which the data can hardly check, since a fading effect looks
@@ -248,7 +254,8 @@ show(ax, alt="Five made-up laws have effects near zero. The real one, in 1983, i
 
 # %% tags=["claim"]
 assert not any(fit.problems for fit in effects.values())
-assert all(abs(fit["law"].mean()) < 0.12 for year, fit in effects.items() if year < 1983)
+assert [(fit["law"] < 0).mean() > 0.95 for fit in effects.values()] == [0, 1, 0, 0, 0, 1]
+assert min(effects.values(), key=lambda fit: fit["law"].mean()) is belts
 
 # %% [markdown]
 # ## Key points

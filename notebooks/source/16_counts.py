@@ -61,8 +61,8 @@ check("chance_swing", chance_swing)
 # %%
 level = np.linspace(-4, 6, 400)
 likelihoods = {
-    "normal: we see 5": stats.norm.pdf(5, level, 0.5),
-    "Poisson: we see 0": stats.poisson.pmf(0, np.exp(level + 2)),
+    "normal: we see 5": stats.norm.pdf(5, level, 0.2),
+    "Poisson: we see 0": stats.poisson.pmf(0, np.exp(level)),
     "Student-t: we see 5": stats.t.pdf(5, 4, level, 0.2),
 }
 row = axes("level", "density", columns=3, height=2.8)
@@ -77,8 +77,8 @@ show(
 )
 
 # %% [markdown]
-# Only the first stays a bell. The Poisson leaves it a little lopsided, and the Student-t splits it
-# in two, and further updates bring further shapes. With no exact filter, the levels go back to
+# Only the first stays a bell. The Poisson leaves it a little lopsided, and the Student-t can split
+# it in two, and further updates bring further shapes. With no exact filter, the levels go back to
 # being parameters, and lesson 09's funnel comes back with them. A count of nine says little about
 # its level, and the level moves slowly, which is just the case for non-centring.
 
@@ -101,8 +101,8 @@ poisson
 
 # %% [markdown]
 # The diagnostics pass, with nearly 200 parameters. The rate halved over the sixteen years, and the
-# jumps from month to month were chance. The forecast is made of whole numbers too, so we can ask it
-# for the probability of each.
+# jumps from month to month were mostly chance. (We have left out a small winter peak.) The forecast
+# is made of whole numbers too, so we can ask it for the probability of each.
 
 # %% tags=["claim"]
 assert not poisson.problems and 0.42 < rates[:, -1].mean() / rates[:, 0].mean() < 0.58
@@ -140,10 +140,12 @@ def dispersion(y, rates):
 check("dispersion", dispersion)
 
 # %% [markdown]
-# For the vans it is about 0.9, so the Poisson will do. For the other case we make some daily
-# complaints, with a rate that climbs smoothly from 6 to 12. Each day's rate is multiplied by a
-# random factor with mean 1 and sd `extra`. With a gamma-distributed factor, the counts are
-# **negative binomial**, with variance $\text{rate} + (\text{extra} \cdot \text{rate})^2$.
+# For the vans it is about 0.9, so the Poisson will do. That test is fair only because their fitted
+# rate is smooth: a rate that chases the counts hides the excess. To see that happen, we make some
+# daily complaints, with a rate that climbs smoothly from 6 to 12. Each day's rate is multiplied by
+# a random factor with mean 1 and sd `extra`. If the factor has a gamma distribution, which is a
+# skewed one of positive numbers, the counts are **negative binomial**, with variance $\text{rate} +
+# (\text{extra} \cdot \text{rate})^2$.
 
 # %% tags=["claim"]
 assert abs(np.mean((vans - rates.mean(axis=0)) ** 2 / rates.mean(axis=0)) - 0.9) < 0.08
@@ -174,11 +176,13 @@ show(
 
 # %% [markdown]
 # The Poisson model has nowhere to put the extra scatter except the level, so it reports a rate that
-# lurches from day to day. Its diagnostics pass, and it would tell a manager about crises that never
-# were. The negative binomial finds the smooth climb. When in doubt use it, since it contains the
-# Poisson.
+# lurches from day to day. Its diagnostics pass, its dispersion is near 1, and it would tell a
+# manager about crises that never were. The negative binomial finds the smooth climb. When in doubt
+# use it, since it contains the Poisson.
 
 # %% tags=["claim"]
+chased = np.exp(fits["Poisson"]["level"]).mean(axis=0)
+assert 0.8 < np.mean((complaints - chased) ** 2 / chased) < 1.25
 misses = {
     name: np.abs(np.exp(f["level"]).mean(axis=0) - true_rate).mean() for name, f in fits.items()
 }
@@ -238,13 +242,14 @@ print(
 )
 
 # %% [markdown]
-# One value in a hundred nearly doubles the normal model's $\sigma_\text{obs}$, and with it the
-# width of every forecast. Its level rises for years on both sides of 1940. The Student-t level
-# stays with the one that we would have had from clean data.
+# One value in a hundred nearly doubles the normal model's $\sigma_\text{obs}$, and widens next
+# year's interval by about two thirds. Its level rises for years on both sides of 1940. The
+# Student-t level stays with the one that we would have had from clean data.
 
 # %% tags=["claim"]
 assert not robust.problems + normal.problems + clean.problems
 assert 1.7 < normal["sigma_obs"].mean() / clean["sigma_obs"].mean() < 2
+assert 1.5 < normal.forecast(1).draws.std() / clean.forecast(1).draws.std() < 1.85
 at_typo = [np.asarray(line)[69] for line in levels.values()]
 assert at_typo[1] > at_typo[0] + 80 and abs(at_typo[2] - at_typo[0]) < 45
 

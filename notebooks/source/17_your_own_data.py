@@ -37,10 +37,11 @@ y = read_series(path, column)
 print(y.attrs["reading"])
 
 # %% [markdown]
-# Hold that report against the file. Are the first and last dates right, and the number of values?
-# Was any line left out that should not have been? When a file can be read in two ways,
-# `read_series` stops and says what would settle it; [the page on files](../docs/files.md) has the
-# details.
+# The frequency is in pandas' code: MS or ME is monthly, QS quarterly, YS yearly, W weekly, D daily
+# and B working days. Hold that report against the file. Are the first and last dates right, and the
+# number of values? Was any line left out that should not have been? When a file can be read in two
+# ways, `read_series` stops and says what would settle it; [the page on files](../docs/files.md) has
+# the details.
 #
 # ## Look
 
@@ -85,7 +86,7 @@ check("suspects", suspects)
 # y = y.loc["1975":]             # only the years that resemble the present
 # y = y.resample("MS").mean()    # months in place of days
 
-views = {"as recorded": y} | ({"logs": np.log(y)} if y.min() > 0 else {})
+views = {"as recorded": y} | ({"logs": np.log(y).rename("log")} if y.min() > 0 else {})
 plot_panels(
     views, alt="The series and, if it is positive, its logs, to compare the size of the swings."
 )
@@ -97,17 +98,16 @@ plot_panels(
 #
 # ## Baseline
 #
-# `periods_of` lists the seasons that the dates allow, shortest first. The baselines repeat the last
-# value, and the last such season if there are three or more.
+# `periods_of` lists the seasons that the dates allow, shortest first. One baseline repeats the last
+# value. The other repeats the last season, and we use it only if the series holds three of them.
 
 # %%
 from helpers import periods_of, seasonal_naive
 
-period = next((round(p) for p in periods_of(y.index) if len(y) >= 3 * p + horizon), 1)
-baselines = {
-    "naive": lambda past, steps: seasonal_naive(past, steps, period=1),
-    "seasonal naive": lambda past, steps: seasonal_naive(past, steps, period),
-}
+period = next((round(p) for p in periods_of(y.index) if len(y) >= 3 * p), 1)
+baselines = {"naive": lambda past, steps: seasonal_naive(past, steps, period=1)}
+if period > 1:
+    baselines["seasonal naive"] = lambda past, steps: seasonal_naive(past, steps, period)
 lines = {name: method(y, horizon).summary().q50 for name, method in baselines.items()}
 plot_forecast(
     y.iloc[-5 * horizon :], lines=lines, alt="The recent data, and the two baseline forecasts."
@@ -118,10 +118,10 @@ plot_forecast(
 #
 # ## Fit
 #
-# `forecast` is lesson 12's model, with its choices made for you. It tries logs or none, a level
-# with or without a damped slope, and each possible season, and keeps whichever best predicted each
-# value from those before it. Some of its paths then carry on the past's average rise or fall, its
-# **drift**, and some don't. The clearer the drift, the more of them do.
+# `forecast` is a close relative of lesson 12's model, with its choices made for you. It tries logs
+# or none, a level with or without a damped slope, and each possible season, and keeps whichever
+# best predicted each value from those before it. Some of its paths then carry on the past's average
+# rise or fall, its **drift**, and some don't. The clearer the drift, the more of them do.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import forecast
@@ -168,13 +168,13 @@ plot_correlations(
 # %% [markdown]
 # | If you see | Suspect | Try |
 # |---|---|---|
-# | one residual beyond 4 | an error, or a break | lessons 15 and 16 |
-# | a tall bar at one lag | a season that the dates did not suggest | `forecast(y, horizon, period=...)` |
+# | one residual beyond 3.5 | an error, or a break | lessons 15 and 16 |
+# | tall bars at a lag and its multiples | a season that the dates did not suggest | `period=` in `forecast` |
 # | tall bars at the first lags | short-lived swings that a level cannot hold | ARIMA, in lesson 13 |
 # | calm spells and wild spells | changing noise, so a fan of the wrong width | a recent stretch |
 #
 # In our file the lowest residual is February 1983. The model knows nothing of the law, and was
-# surprised.
+# surprised. A few bars just leave the band, at lags that mean nothing.
 
 # %% tags=["claim"]
 assert residuals.idxmin() == pd.Timestamp("1983-02-01")
@@ -182,18 +182,20 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 # %% [markdown]
 # ## Backtest
 #
-# At each origin `forecast` makes all its choices afresh, from the past alone. On a long daily
-# series this is the slow cell, at a minute or two.
+# At each origin `forecast` makes all its choices afresh, from the past alone. We keep half of the
+# series to learn from, so a short one is tested over fewer steps than your horizon, and your later
+# steps are then untested. On a long daily series this is the slow cell, at a minute or two.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import backtest
 
-origins = int(np.clip(len(y) // (2 * horizon), 1, 6))
+steps = min(horizon, len(y) // 6)
+origins = min(6, len(y) // (2 * steps))
 methods = baselines | {"forecast": forecast}
 tests = {
-    name: backtest(y, method, horizon, origins, period=period) for name, method in methods.items()
+    name: backtest(y, method, steps, origins, period=period) for name, method in methods.items()
 }
-print(f"{origins} origins; problems: {tests['forecast'].problems}")
+print(f"{origins} origins, {steps} steps ahead; problems: {tests['forecast'].problems}")
 scores = pd.DataFrame({name: test.scores() for name, test in tests.items()}).T
 scores.round(2)
 
@@ -209,7 +211,7 @@ assert (
     scores.CRPS["naive"] > 2.5 * scores.CRPS["forecast"] and 0.8 < scores.coverage["forecast"] < 0.9
 )
 assert np.allclose(
-    np.quantile(result.draws.sum(axis=1), [0.05, 0.5, 0.95]), [14700, 16900, 19400], atol=300
+    np.quantile(result.draws.sum(axis=1), [0.05, 0.5, 0.95]), [14800, 16900, 19500], atol=300
 )
 
 # %% [markdown]
@@ -237,14 +239,20 @@ check("lead", lead)
 #
 # ## Decide
 #
-# A forecast is for something, and the median is seldom the number to act on. Suppose that each unit
-# you are short costs 9, and each unit left over costs 1. It pays to stock one more for as long as
-# the chance of needing it is above one in ten.
+# A forecast is for something. Ask your question of each path in `result.draws`, and summarise last.
+# Here is the total over the horizon.
+
+# %% tags=["nbval-ignore-output"]
+pd.Series(result.draws.sum(axis=1), name="total").quantile([0.05, 0.5, 0.95]).round(1).to_frame()
+
+# %% [markdown]
+# The median is seldom the number to act on. Suppose that each unit you are short costs 9, and each
+# unit left over costs 1. It pays to stock one more for as long as the chance of needing it is above
+# one in ten.
 #
 # ### Exercise 3: how much to stock?
 #
-# From `draws` of the demand in one period, and the two costs, return the quantile of the draws that
-# you should stock.
+# From `draws` of the demand in one period, and the two costs, return the number of units to stock.
 
 
 # %% tags=["exercise"]
@@ -290,7 +298,7 @@ check("false_alarm", false_alarm)
 #
 # This is the monthly number of car drivers killed or seriously injured in Great Britain. We expect
 # about 16,900 in 1985, with the peak in December, and nine times in ten the total would be between
-# 14,700 and 19,400. Over the last six years the method did as well as repeating the previous year,
+# 14,800 and 19,500. Over the last six years the method did as well as repeating the previous year,
 # and no better. It assumes that nothing like the seat-belt law happens again. Redo it if a law
 # changes, or if three months in a row fall outside their intervals on the same side.
 #
