@@ -20,7 +20,7 @@ parameters {
   real<lower=0> sigma;
 }
 model {
-  // Priors centred on zero favour neither sign, and make explosive series rare.
+  // Priors centred on zero favour neither sign, and make explosive series uncommon.
   intercept ~ normal(0, prior_scale);
   coefficients ~ normal(0, coefficient_scale);
   sigma ~ normal(0, prior_scale);   // half-normal, because of <lower=0>

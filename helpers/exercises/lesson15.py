@@ -5,7 +5,6 @@ import pandas as pd
 
 from helpers.exercises.kinds import Exercise, Function, example
 
-PATHS = np.array([example(12, seed) for seed in range(40)])
 POINTS = [0.05, 0.5, 0.95]
 
 
@@ -13,6 +12,11 @@ def _spread_out(weeks: np.ndarray, values: np.ndarray, start: int | None = None)
     return pd.Series(values, weeks).reindex(
         range(weeks[0] if start is None else start, weeks[-1] + 1)
     )
+
+
+def _fading(n: int, start: int, kept: float) -> np.ndarray:
+    since = np.arange(n) - start
+    return (since >= 0) * kept ** np.maximum(since, 0)
 
 
 EXERCISES: dict[str, Exercise] = {
@@ -67,18 +71,27 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Adding b to a log multiplies the value by exp(b)."],
         takeaway="A coefficient of -0.24 is a smaller cut than 24%.",
     ),
-    "prevented": Function(
-        right=lambda paths, actual: np.quantile((paths - actual).sum(axis=1), [0.05, 0.95]),
-        cases=[(PATHS, np.full(12, 40.0)), (PATHS[:21, :5], example(5) - 9)],
+    "fading_effect": Function(
+        right=_fading,
+        cases=[(6, 2, 0.5), (9, 5, 1.0), (5, 3, 0.0), (30, 1, 0.9)],
         mistakes={
-            "The sign is reversed: the counterfactual is the larger.": (
-                lambda paths, actual: np.quantile((actual - paths).sum(axis=1), [0.05, 0.95])
+            "The first month gets the whole effect, so the regressor is 1 there.": (
+                lambda n, start, kept: kept * _fading(n, start, kept)
             ),
-            "You added up monthly bounds. Total each path first, as in lesson 12.": (
-                lambda paths, actual: np.quantile(paths - actual, [0.05, 0.95], axis=0).sum(axis=1)
+            "Your effect begins a month late. It is 1 at position `start` itself.": (
+                lambda n, start, kept: _fading(n, start + 1, kept)
+            ),
+            "That is a step. Each month should be `kept` times the month before.": (
+                lambda n, start, kept: _fading(n, start, 1)
+            ),
+            "`kept` is the share that remains, and you have it as the share that is lost.": (
+                lambda n, start, kept: _fading(n, start, 1 - kept)
             ),
         },
-        hints=["Each row gives one total of the differences. Take quantiles of those totals."],
-        takeaway="That is the answer in the units that a minister would ask for.",
+        hints=[
+            "The effect in a month is the coefficient times the regressor. Before the event it is 0.",
+            "From the event on, the regressor is 1, kept, kept², and so on.",
+        ],
+        takeaway="Keeping 1 gives the law's step, and keeping 0 gives the strike's pulse.",
     ),
 }

@@ -194,31 +194,41 @@ assert round(np.median(np.exp(belts["law"]) - 1), 2) == -0.21
 assert abs(no_law[:, 25:].mean() / recent.iloc[:24].mean() - 1) < 0.06
 
 # %% [markdown]
-# ### Exercise 4: how many people?
+# Each path also gives one total of the casualties that the law prevented.
+
+# %% tags=["nbval-ignore-output"]
+totals = pd.Series((no_law - recent.to_numpy()).sum(axis=1), name="drivers spared")
+totals.quantile([0.05, 0.5, 0.95]).round(-2).to_frame()
+
+# %% [markdown]
+# That is between about 5,000 and 11,500 drivers in 23 months, if the effect kept its size. A step
+# says that it did. Other events have other shapes: a strike lasts one month, and an advertising
+# campaign wears off.
 #
-# `counterfactual` has a path in each row, and `actual` is the real series over the same months.
-# Return the two ends of a 90% interval for the total number of casualties that were prevented.
+# ### Exercise 4: an effect that wears off
+#
+# Return a regressor of `n` values for an event at position `start`. Its coefficient should be the
+# whole effect in that first month, and each later month should keep the share `kept` of the effect
+# in the month before. Which values of `kept` give you the law and the strike?
 
 
 # %% tags=["exercise"]
-def prevented(counterfactual, actual):
+def fading_effect(n, start, kept):
     # solution
-    return np.quantile((counterfactual - actual).sum(axis=1), [0.05, 0.95])
+    return np.concatenate([np.zeros(start), kept ** np.arange(n - start)])
     # starter: return ...
 
 
-check("prevented", prevented)
+check("fading_effect", fading_effect)
 
 # %% [markdown]
-# On `no_law` and `recent.to_numpy()`, that comes to between about 5,000 and 11,500 drivers in 23
-# months.
+# ## Laws that never were
 #
 # Would the model find an "effect" at any date that we gave it? A **placebo test** tries laws that
 # never were, on the years before the real one. Four of our dates are arbitrary, and one is November
 # 1973, the start of the oil crisis.
 
 # %% tags=["claim"]
-totals = (no_law - recent.to_numpy()).sum(axis=1)
 assert np.allclose(np.quantile(totals, [0.05, 0.95]), [5000, 11500], atol=500)
 
 # %%

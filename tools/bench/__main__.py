@@ -1,4 +1,4 @@
-"""`python -m tools.bench [section ...]` measures, and rewrites the tables in docs/benchmarks.md."""
+"""`python -m tools.bench [section ...]` measures, and rewrites the tables in docs."""
 
 import importlib
 import os

@@ -1,5 +1,7 @@
 """How long each solved lesson runs once its programs are compiled, from starting its kernel."""
 
+import re
+
 from helpers.cli import compile_programs
 from tools import lessons, notebooks
 from tools.bench.meter import metered
@@ -12,6 +14,13 @@ def measure() -> Table:
     for source in lessons.SOURCES:
         with metered(include_root=False) as usage:
             notebooks.execute(lessons.solved_notebook(source), lessons.solved_path(source).parent)
-        seconds, gigabytes = f"{usage.seconds:.0f}", f"{usage.gigabytes:.2f}"
-        rows.append({"Lesson": source.stem, "Seconds": seconds, "Peak GB": gigabytes})
+        text = source.read_text("utf-8")
+        rows.append(
+            {
+                "Lesson": re.findall(r"^# # (.*)", text, re.MULTILINE)[0],
+                "Minutes": re.findall(r"About (\d+) minutes", text)[0],
+                "Seconds to run": f"{usage.seconds:.0f}",
+                "Peak GB": f"{usage.gigabytes:.2f}",
+            }
+        )
     return rows

@@ -1,9 +1,9 @@
-"""Put a table of results in its place in docs/benchmarks.md."""
+"""Put a table of results in its place in the docs."""
 
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "benchmarks.md"
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 Table = list[dict[str, str]]
 
 
@@ -12,7 +12,9 @@ def publish(section: str, rows: Table) -> None:
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
     print(table, flush=True)
     place = re.compile(rf"(<!-- {section} -->\n)(?:\n(?:\|.*\n)+)?")
-    page, found = place.subn(lambda match: f"{match[1]}\n{table}", PAGE.read_text("utf-8"))
-    if not found:
-        raise LookupError(f"{PAGE.name} has no <!-- {section} --> line.")
-    PAGE.write_text(page, "utf-8")
+    for page in DOCS.glob("*.md"):
+        text, found = place.subn(lambda match: f"{match[1]}\n{table}", page.read_text("utf-8"))
+        if found:
+            page.write_text(text, "utf-8")
+            return
+    raise LookupError(f"No page in docs has a <!-- {section} --> line.")

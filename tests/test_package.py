@@ -1,0 +1,99 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from helpers import cli, datasets
+from helpers.layout import RECORD, lay_out
+from helpers.locations import COURSE
+from tools import lessons
+
+FIRST, SECOND = "notebooks/01_first.ipynb", "notebooks/02_second.ipynb"
+
+
+@pytest.fixture
+def release(tmp_path):
+    source = tmp_path / "release"
+    (source / "notebooks").mkdir(parents=True)
+    (source / FIRST).write_text("first")
+    (source / SECOND).write_text("second")
+    return source
+
+
+@pytest.fixture
+def home(tmp_path, release):
+    folder = tmp_path / "my cöurse"
+    lay_out(folder, True, release)
+    return folder
+
+
+def test_an_upgrade_adds_and_updates_but_keeps_work(home, release):
+    (home / FIRST).write_text("my answers")
+    for name in (FIRST, SECOND, "notebooks/03_third.ipynb"):
+        (release / name).write_text("new")
+    assert lay_out(home, True, release) == {
+        "added": ["notebooks/03_third.ipynb"],
+        "updated": [SECOND],
+        "kept": [FIRST],
+    }
+    assert lay_out(home, True, release) == {"added": [], "updated": [], "kept": [FIRST]}
+    assert (home / FIRST).read_text() == "my answers" and (home / SECOND).read_text() == "new"
+
+
+@pytest.mark.parametrize("record", ["", "[]", '{"files": 3}'])
+def test_without_its_record_nothing_is_replaced(home, release, record):
+    (home / RECORD).write_text(record)
+    (release / FIRST).write_text("new")
+    assert lay_out(home, True, release)["kept"] == [FIRST]
+    assert (home / FIRST).read_text() == "first"
+
+
+def test_a_renamed_lesson_comes_back_fresh(home, release):
+    (home / FIRST).rename(home / "mine.ipynb")
+    assert lay_out(home, True, release)["added"] == [FIRST]
+
+
+@pytest.mark.parametrize(("options", "solved"), [([], 18), (["--no-solutions"], 0)])
+def test_init_lays_out_the_course(tmp_path, options, solved):
+    cli.main(["init", str(tmp_path), *options])
+    assert len(list(tmp_path.glob("notebooks/*.ipynb"))) == len(lessons.SOURCES)
+    assert len(list(tmp_path.glob("notebooks/solutions/*"))) == solved
+    assert json.loads((tmp_path / RECORD).read_text())["format"] == 1
+
+
+def test_init_onto_a_file_says_so(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(SystemExit, match="notes"):
+        cli.main(["init", str(tmp_path / "notes")])
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_doctor_fails_without_stan(monkeypatch, capsys):
+    monkeypatch.setenv("TIMESERIES_COURSE_ENGINE", "cmdstan")
+    monkeypatch.delenv("CMDSTAN", raising=False)
+    with pytest.raises(SystemExit, match="1"):
+        cli.main(["doctor"])
+    assert "Stan is not installed" in capsys.readouterr().out
+
+
+def test_the_wheel_holds_a_whole_course(tmp_path):
+    pip = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, COURSE]
+    subprocess.run(pip, check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
+    script = (
+        "from helpers import cli, datasets; cli.main(['init', 'from_wheel']); "
+        "assert 'installed' in str(datasets.DATA); print(datasets.nile().sum())"
+    )
+    said = subprocess.check_output(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "installed")},
+        text=True,
+    )
+    assert float(said.split()[-1]) == datasets.nile().sum()
+    for pattern in ("notebooks/**/[0-9][0-9]_*.ipynb", "stan/*.stan", "data/*.csv", "docs/*.md"):
+        names = {path.name for path in (tmp_path / "from_wheel").glob(pattern)}
+        assert names and names == {p.name for p in COURSE.glob(pattern) if "checkp" not in p.name}
