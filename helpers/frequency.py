@@ -16,8 +16,8 @@ def on_regular_dates(y: pd.Series) -> pd.Series:
     months = np.diff(12 * dates.year + dates.month)
     if (months == 13).all():
         raise ValueError("The dates are 13 months apart. Write a fiscal year as its first year.")
-    if dates.inferred_freq:
-        return y.asfreq(dates.inferred_freq)
+    if (unbroken := pd.DatetimeIndex(dates, freq="infer").freq) is not None:
+        return y.asfreq(unbroken)
     if np.median(days) >= 28 and months.min() > 0 and (days % 28).any():
         step = _common_step(months, dates)
         if dates.is_month_end.all():

@@ -56,7 +56,6 @@ def require_compiler() -> None:
 def _compile(program: Program, folder: Path) -> None:
     with (
         scratch_folder() as scratch,
-        tempfile.TemporaryDirectory(dir=folder.parent) as staging,
         progress_bar(f"Compiling {program.name} (once only, about half a minute)") as bar,
     ):
         source, built = scratch / "program.stan", scratch / "built"
@@ -71,4 +70,5 @@ def _compile(program: Program, folder: Path) -> None:
                 "memory, so shut down other kernels first. It said:\n" + "\n".join(errors)
             ) from None
         # Renamed into place in one step, so that nobody finds half a program.
-        Path(shutil.move(built, staging)).rename(folder)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
+            Path(shutil.move(built, staging)).rename(folder)

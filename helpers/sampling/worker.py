@@ -16,6 +16,9 @@ from pathlib import Path
 
 import psutil
 
+# Whichever thread ends the process takes this for good, so the other cannot get in its way.
+ENDING = threading.Lock()
+
 
 def stop_descendants(process: psutil.Process) -> None:
     for child in process.children(recursive=True):
@@ -29,6 +32,7 @@ def stop_with_kernel(pid: int, scratch: Path) -> None:
         kernel = psutil.Process(pid)
         while kernel.is_running() and kernel.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
+    ENDING.acquire()
     stop_descendants(psutil.Process())
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
@@ -45,9 +49,11 @@ def main() -> None:
     task, arguments = pickle.loads((scratch / "job").read_bytes())
     try:
         outcome = engine.run(*arguments, report) if task == "run" else engine.build(*arguments)
-        (scratch / "outcome").write_bytes(pickle.dumps(outcome))
+        name, content = "outcome", pickle.dumps(outcome)
     except Exception as error:
-        (scratch / "failure").write_text(str(error), "utf-8")
+        name, content = "failure", str(error).encode()
+    ENDING.acquire()
+    (scratch / name).write_bytes(content)
     stop_descendants(psutil.Process())
     sys.stdout.flush()
     os._exit(0)  # an orderly exit would wait for the chains that were just stopped
