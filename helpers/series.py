@@ -95,7 +95,7 @@ def like(y: ArrayLike, values: np.ndarray) -> Values:
 def future_index(index: pd.Index, steps: int) -> pd.Index:
     """The `steps` dates, or numbers, that follow an evenly spaced index."""
     if isinstance(index, pd.DatetimeIndex):
-        frequency = index.freq or index.inferred_freq
+        frequency = index.freq or pd.DatetimeIndex(index, freq="infer").freq
         if frequency:
             return pd.date_range(index[-1], periods=steps + 1, freq=frequency, name=index.name)[1:]
     elif isinstance(index, pd.PeriodIndex):
