@@ -27,6 +27,14 @@ def test_a_lesson_has_exercises_and_claims(source):
 
 
 @every_lesson
+def test_no_line_break_turns_a_formula_into_a_list(source):
+    for cell in lessons.learner_notebook(source).cells:
+        if cell.cell_type == "markdown":
+            blocks = re.split(r"\n(?:\n|[-+*>] )", cell.source)
+            assert [block for block in blocks if block.count("$") % 2] == []
+
+
+@every_lesson
 def test_solved_outputs_are_fit_to_read(source):
     for cell in notebooks.read(lessons.solved_path(source)).cells:
         if cell.cell_type != "code":

@@ -23,8 +23,14 @@ SETTINGS = {
     "html_title": "Time Series, from Scratch to Stan",
     "extensions": ["myst_nb"],
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {"use_download_button": False, "footer_content_items": []},
+    "html_theme_options": {
+        "use_download_button": False,
+        "footer_content_items": [],
+        "navbar_persistent": [],
+    },
     "html_copy_source": False,
+    "html_static_path": ["phone.css"],
+    "html_css_files": ["phone.css"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "nb_execution_mode": "off",
@@ -85,6 +91,7 @@ def write_pages() -> None:
         home += "\n".join(
             ["\n```{toctree}", ":hidden:", ":glob:", f":caption: {caption}", *patterns, "```\n"]
         )
+    (PAGES / "phone.css").write_text("p code span.pre { white-space: normal; }\n", "utf-8")
     (PAGES / "index.md").write_text(home, "utf-8")
     (PAGES / "conf.py").write_text("".join(f"{k} = {v!r}\n" for k, v in SETTINGS.items()), "utf-8")
 

@@ -34,9 +34,11 @@ plot_series(nile, alt="The Nile's yearly flow is noisy, and lower after 1898 tha
 # error about the level and the observation's own error, so its variance is the sum of theirs. The
 # share that is due to the level is the **gain**, and we move by that share of the surprise:
 #
-# $$\text{gain} = \frac{\text{variance}}{\text{variance} + \sigma_\text{obs}^2}, \qquad
-#   \text{level} \leftarrow \text{level} + \text{gain} \cdot \text{surprise}, \qquad
-#   \text{variance} \leftarrow (1 - \text{gain}) \cdot \text{variance}$$
+# $$\begin{aligned}
+# \text{gain} &= \frac{\text{variance}}{\text{variance} + \sigma_\text{obs}^2} \\
+# \text{level} &\leftarrow \text{level} + \text{gain} \cdot \text{surprise} \\
+# \text{variance} &\leftarrow (1 - \text{gain}) \cdot \text{variance}
+# \end{aligned}$$
 #
 # This is Bayes' rule for a normal prior and a normal likelihood. The result is normal again, so two
 # numbers are all that we ever have to carry.

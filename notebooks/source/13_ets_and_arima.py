@@ -153,8 +153,8 @@ theta = ARIMA(nile, order=(0, 1, 1)).fit().params["ma.L1"]
 print(f"theta = {theta:.3f}, and 1 + theta = {1 + theta:.3f}")
 
 # %% [markdown]
-# We have met 0.267 before: it was the Nile's steady Kalman gain. The forecast of $y_{t+1}$ is $y_t
-# + \theta e_t$, and $y_t$ is the last forecast plus the surprise $e_t$. So each forecast is the
+# We have met 0.267 before: it was the Nile's steady Kalman gain. The forecast of $y_{t+1}$ is
+# $y_t + \theta e_t$, and $y_t$ is the last forecast plus the surprise $e_t$. So each one is the
 # last one plus $(1 + \theta)$ times the surprise. Once the gain has settled, the local level, the
 # EMA and ARIMA(0,1,1) make the same forecasts.
 
