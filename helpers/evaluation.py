@@ -60,10 +60,12 @@ def backtest(
                     f"MASE is undefined: up to {origin}, no value differs from the one {period} before."
                 )
             # A fresh copy, because a slice would carry the whole series along with it.
-            result = method(
-                pd.Series(past.to_numpy(copy=True), past.index.copy(deep=True), name=past.name),
-                horizon,
-            )
+            given = pd.Series(past.to_numpy(copy=True), past.index.copy(deep=True), name=past.name)
+            try:
+                result = method(given, horizon)
+            except ValueError as error:
+                error.add_note(f"The backtest gave the method only the data up to {origin}.")
+                raise
             if isinstance(result, Forecast):
                 problems += [f"From {origin}: {problem}" for problem in result.problems]
             actual = history.iloc[end : end + horizon].to_numpy()
@@ -107,7 +109,8 @@ def seasonal_naive(y: Values, horizon: int, period: int | None = None, seed: int
         # After a gap, go back whole periods to a value, and allow for the longer wait.
         earlier = values[len(history) + step :: -period]
         if np.isnan(earlier).all():
-            raise ValueError(f"Step {step + 1} of the season has no value in any period.")
+            # This point of the season was never seen, so its neighbour stands in.
+            earlier = np.array([np.nan, history.ffill().bfill().iloc[step - period]])
         waited = np.isnan(earlier).argmin()
         paths[:, step] = earlier[waited] + np.sqrt(waited) * paths[:, step]
     return Forecast(history, paths)

@@ -18,7 +18,8 @@ def on_regular_dates(y: pd.Series) -> pd.Series:
         raise ValueError("The dates are 13 months apart. Write a fiscal year as its first year.")
     if (unbroken := pd.DatetimeIndex(dates, freq="infer").freq) is not None:
         return y.asfreq(unbroken)
-    if np.median(days) >= 28 and months.min() > 0 and (days % 28).any():
+    by_month = months.min() > 0 or (days % np.median(days)).any()
+    if np.median(days) >= 28 and by_month and (days % 28).any():
         step = _common_step(months, dates)
         if dates.is_month_end.all():
             return y.asfreq(f"{step}ME")

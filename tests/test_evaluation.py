@@ -62,3 +62,23 @@ def test_gaps_are_not_scored_and_the_baseline_looks_further_back():
 def test_bad_input_is_named(method, origins, cause):
     with pytest.raises(ValueError, match=cause):
         backtest(AIR, method, 12, origins)
+
+
+def test_a_point_of_the_season_that_was_never_seen_takes_its_neighbour():
+    median = seasonal_naive([1, 2, np.nan, 4, 2, 3], 5, period=4).summary().q50
+    assert median.round(9).tolist() == [2, 4, 2, 3, 2]
+
+
+def test_a_method_that_refuses_its_past_is_placed_in_time():
+    def fussy(past, horizon):
+        raise ValueError("too short")
+
+    with pytest.raises(ValueError, match="only the data up to 7"):
+        backtest(np.arange(10), fussy, 1, origins=2)
+
+
+def test_a_stray_date_among_month_ends_is_the_one_named():
+    y = pd.Series(np.arange(24.0), pd.date_range("2019-01-31", periods=24, freq="ME"))
+    y.loc[pd.Timestamp("2020-06-01")] = np.nan
+    with pytest.raises(ValueError, match="from 2020-06-01 to 2020-06-30"):
+        seasonal_naive(y.sort_index(), 3)

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import check, hint
 from helpers.exercises.feedback import all_exercises
-from helpers.exercises.kinds import Choice, Function, Value
+from helpers.exercises.kinds import Choice, Function, Mistake, Value
 from tools import lessons
 
 EXERCISES = all_exercises()
@@ -107,6 +107,12 @@ def test_an_answer_that_spoils_its_input_is_told_so(capsys):
     for _ in range(2):
         check("autocorrelation", in_place)
         assert "you changed an array" in capsys.readouterr().out
+
+
+def test_a_long_answer_is_faulted_at_its_first_wrong_position():
+    exercise = Function(right=np.cumsum, cases=[(np.ones(40),)], hints=[], takeaway="")
+    with pytest.raises(Mistake, match="expected 21 at position 20 and got 20"):
+        exercise.judge(lambda y: np.cumsum(y) - (np.arange(40) == 20))
 
 
 def test_hints_come_one_at_a_time(capsys):

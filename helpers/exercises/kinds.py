@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+MOST_SHOWN = 12  # numbers of an array, in a message
+
 
 class NotAttempted(Exception):
     """The starter is untouched."""
@@ -96,6 +98,12 @@ class Function(Exercise):
         case, given = self.cases[failed], results[failed]
         expected = _call(self.right, case)
         same_shape = given.squeeze().shape == expected.squeeze().shape
+        if same_shape and expected.ndim == 1 and expected.size > MOST_SHOWN:
+            at = np.isclose(given.squeeze(), expected, 0, self._slack(expected), True).argmin()
+            raise Mistake(
+                f"Given {_arguments(answer, case)}, I expected {_brief(expected[at])} at position "
+                f"{at} and got {_brief(given.squeeze()[at])}."
+            )
         describe = _brief if same_shape else _size
         raise Mistake(
             f"Given {_arguments(answer, case)}, I expected {describe(expected)} "
@@ -105,10 +113,12 @@ class Function(Exercise):
     def _first_failure(self, results: list[np.ndarray], model: Callable[..., Any]) -> int | None:
         for number, (case, given) in enumerate(zip(self.cases, results)):
             expected = _call(model, case)
-            size = np.max(np.abs(expected), initial=1e-6, where=np.isfinite(expected))
-            if not _matches(given, expected, atol=self.tolerance * size):
+            if not _matches(given, expected, atol=self._slack(expected)):
                 return number
         return None
+
+    def _slack(self, expected: np.ndarray) -> float:
+        return self.tolerance * np.max(np.abs(expected), initial=1e-6, where=np.isfinite(expected))
 
 
 def as_numbers(answer: Any) -> np.ndarray:
@@ -150,7 +160,9 @@ def _brief(value: Any) -> str:
     if numbers.ndim > 1 and numbers.size > 20:
         return _size(numbers)
     style: Any = {"float": "{:.5g}".format}
-    return " ".join(np.array2string(numbers, separator=", ", threshold=12, formatter=style).split())
+    return " ".join(
+        np.array2string(numbers, separator=", ", threshold=MOST_SHOWN, formatter=style).split()
+    )
 
 
 def _size(values: np.ndarray) -> str:

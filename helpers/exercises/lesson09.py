@@ -73,16 +73,23 @@ EXERCISES: dict[str, Exercise] = {
         cases=[
             (np.log(np.array([[1, 2], [3, 4]])), np.array([[True, False], [True, False]])),
             (np.array([[-1000.0, -1001], [-1003, -999]]), np.array([[True, True], [True, False]])),
+            (np.array([[-5.0, -9000], [-6, -4000]]), np.array([[True, True], [False, False]])),
         ],
         mistakes={
             "Near -1,000 you get 0 / 0. Subtract the largest log first: shares don't change.": (
                 _unshifted_share
             ),
+            "That overflows when the logs are far apart, as on our grid. Subtract the largest.": (
+                lambda logs, inside: _unshifted_share(logs - logs.min(), inside)
+            ),
             "Those are logs. Turn them into weights before you add.": (
                 lambda logs, inside: logs[inside].sum() / logs.sum()
             ),
         },
-        hints=["Adding one number to every log multiplies every weight by the same factor."],
+        hints=[
+            "Adding one number to every log multiplies every weight by the same factor.",
+            "Choose that number so that the largest log becomes 0.",
+        ],
         takeaway="What counts is a mode's total weight, which is its height times its breadth.",
     ),
 }

@@ -81,6 +81,10 @@ EXERCISES: dict[str, Exercise] = {
             "Your effect begins a month late. It is 1 at position `start` itself.": (
                 lambda n, start, kept: _fading(n, start + 1, kept)
             ),
+            "Before `start` your power is negative, which is infinite if `kept` is 0. Take powers "
+            "only from `start` on.": lambda n, start, kept: (
+                (np.arange(n) >= start) * kept ** (np.arange(n) - start)
+            ),
             "That is a step. Each month should be `kept` times the month before.": (
                 lambda n, start, kept: _fading(n, start, 1)
             ),
@@ -89,7 +93,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=[
-            "The effect in a month is the coefficient times the regressor. Before the event it is 0.",
+            "Before the event the regressor is 0.",
             "From the event on, the regressor is 1, kept, kept², and so on.",
         ],
         takeaway="Keeping 1 gives the law's step, and keeping 0 gives the strike's pulse.",

@@ -21,6 +21,9 @@ EXERCISES: dict[str, Exercise] = {
             "You flag only the rises. A distance is an absolute value.": (
                 lambda changes, limit: _beyond(changes - np.median(changes), limit)
             ),
+            "`limit` multiplies the median distance. It is not a distance itself.": (
+                lambda changes, limit: np.abs(changes - np.median(changes)) > limit
+            ),
             "Measure from the median change, since a growing series has changes above zero.": (
                 lambda changes, limit: _beyond(np.abs(changes), limit)
             ),
@@ -43,7 +46,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=["Subtract origin by origin first. A hard year is hard for both, and cancels."],
-        takeaway="With six origins, a lead of under two and a half standard errors could be luck.",
+        takeaway="Luck can give a lead of 2.5 standard errors with six origins, or 4 with three.",
     ),
     "best_stock": Function(
         right=lambda draws, short, over: np.quantile(draws, short / (short + over)),

@@ -21,7 +21,7 @@ data = {"y": passengers, "n": len(passengers), "horizon": 0}
 # ## Do the chains agree?
 #
 # We go back to the simplest of lesson 08's failures, the local level on the air passengers. Four
-# long traces are hard to read when drawn over each other, so beside them we use a **rank plot**.
+# long traces are hard to read when drawn over each other, so below them we use a **rank plot**.
 # Pool all the draws, rank them from the smallest to the largest, and hand each chain its ranks
 # back. If the chains explore the same distribution, each holds an even share of low and high ranks.
 
@@ -98,17 +98,20 @@ assert failed.summary("sigma_obs").ess_bulk.item() < 100
 #
 # To see why they are slow, picture how Stan moves. A product of many densities is tiny, so it works
 # with the log of the posterior. Turn that upside down, so that probable places are valleys. Stan
-# gives a puck a random kick, follows its slide in small steps, and takes a point on that slide as
-# the next draw. This is **Hamiltonian Monte Carlo**. Warm-up chooses one step size for the whole
-# landscape, and the other three diagnostics watch the slide.
+# gives a puck a random kick, follows its slide in short strides, and takes a point on that slide as
+# the next draw. This is **Hamiltonian Monte Carlo**. Warm-up chooses one stride, which Stan calls
+# the step size, for the whole landscape, and the other three diagnostics watch the slide.
 #
 # | Diagnostic | What happened |
 # |---|---|
-# | **divergence** | A valley was too narrow for the step. The puck flew off, and left it unexplored. |
-# | **tree depth** | The slide was stopped at its limit of about 1,000 steps, which slows the chain. |
+# | **divergence** | A valley was too narrow for the stride. The puck flew off, and left it unexplored. |
+# | **tree depth** | The slide was stopped at its limit of about 1,000 strides, which slows the chain. |
 # | low **E-BFMI** | The kicks are too weak to carry the puck between high and low ground. |
 #
-# Here is a landscape that no single step size suits. It is a scale and ten steps drawn with that
+# E-BFMI stands for energy Bayesian fraction of missing information. For a few divergences, raise
+# `adapt_delta`, as in lesson 07. The other failures usually call for rewriting the program.
+#
+# Here is a landscape that no single stride suits. It is a scale and ten steps drawn with that
 # scale, with no data at all, so we know that the right answer for `sigma` is its half-normal prior.
 
 # %%
@@ -135,12 +138,13 @@ funnels["centred"]
 
 # %% [markdown]
 # When `sigma` is small, all ten steps must be small, so the posterior narrows to a neck. In truth
-# 4% of it lies below 0.05. The non-centred sampler gets that right. The centred one takes steps
-# that suit the mouth, and seldom gets into the neck, or out again once it is in. More draws would
-# cure that only very slowly.
+# 4% of it lies below 0.05. The non-centred sampler gets that right. The centred one has a stride
+# that suits the mouth, so it seldom or never gets into the neck, and sticks there if it does. More
+# draws would cure that only very slowly.
 #
 # Every program in lesson 08 has such a funnel for each of its scales, with over 140 steps in place
-# of ten. It does harm whenever the data allows that scale to be near zero.
+# of ten. It does harm whenever the data allows that scale to be near zero. In the fit at the top of
+# this lesson that scale is `sigma_obs`, and a spell near zero is time spent in the neck.
 
 # %% tags=["claim"]
 from scipy.stats import halfnorm
@@ -154,7 +158,8 @@ assert funnels["centred"]["sigma"].min() > 5 * funnels["non-centred"]["sigma"].m
 #
 # On a noisy series whose level hardly moves, it is `sigma_level` that nears zero. Replace the two
 # `...` so that this is the local level model in non-centred form. The check compiles your program,
-# which takes about half a minute, and holds its posterior against the exact one.
+# which takes about half a minute, and holds its posterior against the exact one. Its test series
+# has noise of about 1, which is why the priors do too.
 
 # %% tags=["exercise", "nbval-ignore-output"]
 non_centred = """
@@ -206,17 +211,22 @@ rng, truth = np.random.default_rng(1), {"sigma_slope": 1, "sigma_obs": 5}
 level = rng.normal(0, truth["sigma_slope"], 144).cumsum().cumsum()
 trial = sample("smooth_trend_kalman", {"y": rng.normal(level, truth["sigma_obs"]), "n": 144})
 plot_histograms(
-    {name: trial[name] for name in truth}, truth, alt="Each true scale lies within its posterior."
+    {name: trial[name] for name in truth},
+    truth,
+    alt="The true sigma_obs is well inside its posterior. The true sigma_slope is in the right tail.",
 )
+print("problems:", trial.problems)
+trial.summary()[["q5", "q50", "q95"]].round(2)
 
 # %% [markdown]
-# Both true values are within the posterior, though `sigma_slope` is out in the tail. That is
-# allowed: a right program leaves the truth outside its 90% interval about one time in ten. With
-# priors that are not flat, you can draw hundreds of truths from them and check that rate exactly,
-# which is called **simulation-based calibration**.
+# The true `sigma_obs` is well inside its 90% interval, and the true `sigma_slope` is just past the
+# top of its own. That is allowed: a right program leaves the truth outside its 90% interval about
+# one time in ten. With priors that are not flat, you can draw hundreds of truths from them and
+# check that rate exactly, which is called **simulation-based calibration**.
 
 # %% tags=["claim"]
-assert not trial.problems
+assert not trial.problems and 0.9 < np.quantile(trial["sigma_slope"], 0.95) < 1.03
+assert 0.1 < np.mean(trial["sigma_obs"] < 5) < 0.9
 assert all(0.01 < np.mean(trial[name] < value) < 0.99 for name, value in truth.items())
 
 # %% [markdown]
@@ -254,10 +264,11 @@ ax.set(xscale="log", xlim=(0.01, 80), ylim=(0, 60))
 show(ax, alt="The draws sit on a low ridge at the top left. A far higher peak stands at the right.")
 
 # %% [markdown]
-# The likelihood has two stretches of high ground, or **modes**, with a dip between them. On the
-# left, the trend is stiff and the summer peaks count as errors. On the right, the trend bends hard
-# enough to follow them. Our chains are all on the left, and the right is higher by about 30 in the
-# log. How much of the posterior did they see?
+# This map is the right way up, so probable places are high. The likelihood has two stretches of
+# high ground, or **modes**, with a dip between them. On the left, the trend is stiff and the summer
+# peaks count as errors. On the right, the trend bends hard enough to follow them. Our chains are
+# all on the left, and the right is higher by about 30 in the log. How much of the posterior did
+# they see?
 #
 # ### Exercise 4: weigh a mode
 #
@@ -290,10 +301,10 @@ print(f"share of the posterior with sigma_slope below 2: {posterior[sigma_slope 
 # %% [markdown]
 # Four parts in a million billion. Diagnostics compare the places that the chains went, and know
 # nothing of the rest. That is why Stan scatters its starting points, but by default it starts every
-# scale between 0.14 and 7.4, whatever the data's units, and all four can roll the same way, as
+# scale between 0.14 and 7.4, whatever the data's units, and all four can end in the same mode, as
 # lesson 08's did. (Here we forced it with `init`. Take that away, and the chains will probably
 # split between the modes, and R-hat will warn you.) When a model has few parameters, search its
-# likelihood first and start where the weight is.
+# likelihood first and start where the weight is: try `init={"sigma_slope": 34, "sigma_obs": 9}`.
 
 # %% tags=["claim"]
 assert not graceful.problems and graceful["sigma_slope"].max() < 5
@@ -305,8 +316,8 @@ assert -33 < below_best[sigma_slope < 2].max() < -27
 #
 # Flat priors say that a monthly error of a billion passengers is as likely as one of a thousand.
 # The common remedy is to write `normal(0, 1)` and call it weak, but 1 has units. A safer yardstick
-# is the series' own **typical step**, the sd of its differences, which no noise can much exceed.
-# This peeks at the data, but only to learn its units.
+# is the series' own **typical step**, the sd of its differences, here 34. In a model that fits, no
+# noise is much larger. This peeks at the data, but only to learn its units.
 
 
 # %%
@@ -321,12 +332,13 @@ pd.DataFrame({name: posterior_means(sd) for name, sd in priors.items()}).T.round
 
 # %% [markdown]
 # The prior on the data's scale leaves the answer almost alone. The prior of 1 overrules the data,
-# and would not have if we had counted passengers in millions. From here on we use the typical step.
+# and would not have if we had counted passengers in millions in place of thousands. From here on we
+# use the typical step.
 
 # %% tags=["claim"]
 flat, weak, tight = (posterior_means(sd) for sd in priors.values())
 assert round(flat["sigma_slope"]) == 34 and abs(weak["sigma_slope"] - 34) < 0.6
-assert tight["sigma_slope"] < 17
+assert tight["sigma_slope"] < 17 and round(passengers.diff().std()) == 34
 
 # %% [markdown]
 # ## Key points

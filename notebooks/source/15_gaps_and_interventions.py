@@ -207,9 +207,9 @@ totals.quantile([0.05, 0.5, 0.95]).round(-2).to_frame()
 #
 # ### Exercise 4: an effect that wears off
 #
-# Return a regressor of `n` values for an event at position `start`. Its coefficient should be the
-# whole effect in that first month, and each later month should keep the share `kept` of the effect
-# in the month before. Which values of `kept` give you the law and the strike?
+# A month's effect is the coefficient times the regressor. Return a regressor of `n` values for an
+# event at position `start`. That month should get the whole coefficient, and each later month the
+# share `kept` of what the month before got. Which values of `kept` give you the law and the strike?
 
 
 # %% tags=["exercise"]

@@ -37,8 +37,8 @@ plot_series(
 #
 # ### Exercise 1: how much is chance?
 #
-# Two months have the same `rate`, and independent Poisson counts. Return the sd of the change from
-# one to the other, as a share of the rate.
+# Two months have the same `rate`, and independent Poisson counts. Return a formula for the sd of
+# the change from one to the other, as a share of the rate.
 
 
 # %% tags=["exercise"]
@@ -77,10 +77,11 @@ show(
 )
 
 # %% [markdown]
-# Only the first stays a bell. The Poisson leaves it a little lopsided, and the Student-t can split
-# it in two, and further updates bring further shapes. With no exact filter, the levels go back to
-# being parameters, and lesson 09's funnel comes back with them. A count of nine says little about
-# its level, and the level moves slowly, which is just the case for non-centring.
+# Only the first is exactly normal. The Poisson leaves a slightly longer left tail, the Student-t
+# can split the belief in two, and further updates bring further shapes. With the Kalman filter no
+# longer exact, the levels go back to being parameters, and lesson 09's funnel comes back with them.
+# A count of nine says little about its level, and the level moves slowly, which is just the case
+# for non-centring.
 
 # %%
 from helpers import show_program
@@ -88,7 +89,9 @@ from helpers import show_program
 show_program("count_level")
 
 # %% [markdown]
-# `poisson_log` takes the log of the rate. Pass over the `overdispersed` switch for now.
+# `transformed parameters` puts a zero before the steps (`append_row`), adds them up as `np.cumsum`
+# would, and shifts the path so that its mean is `mean_level`. `poisson_log` takes the log of the
+# rate. Pass over the lines about `overdispersed` and `extra` for now.
 
 # %% tags=["nbval-ignore-output"]
 data = {"y": vans, "n": len(vans), "overdispersed": False, "horizon": 12}
@@ -101,8 +104,8 @@ poisson
 
 # %% [markdown]
 # The diagnostics pass, with nearly 200 parameters. The rate halved over the sixteen years, and the
-# jumps from month to month were mostly chance. (We have left out a small winter peak.) The forecast
-# is made of whole numbers too, so we can ask it for the probability of each.
+# jumps from month to month were mostly chance. (We have left out a modest peak from October to
+# January.) The forecast is made of whole numbers too, so we can ask it for the probability of each.
 
 # %% tags=["claim"]
 assert not poisson.problems and 0.42 < rates[:, -1].mean() / rates[:, 0].mean() < 0.58
@@ -140,12 +143,12 @@ def dispersion(y, rates):
 check("dispersion", dispersion)
 
 # %% [markdown]
-# For the vans it is about 0.9, so the Poisson will do. That test is fair only because their fitted
-# rate is smooth: a rate that chases the counts hides the excess. To see that happen, we make some
-# daily complaints, with a rate that climbs smoothly from 6 to 12. Each day's rate is multiplied by
-# a random factor with mean 1 and sd `extra`. If the factor has a gamma distribution, which is a
-# skewed one of positive numbers, the counts are **negative binomial**, with variance $\text{rate} +
-# (\text{extra} \cdot \text{rate})^2$.
+# For the vans, `dispersion(vans, rates.mean(axis=0))` is about 0.9, so the Poisson will do. That
+# test is fair only because their fitted rate is smooth: a rate that chases the counts hides the
+# excess. To see that happen, we make some daily complaints, with a rate that climbs smoothly from 6
+# to 12. Each day's rate is multiplied by a random factor with mean 1 and sd `extra`. If the factor
+# has a gamma distribution, which is a skewed one of positive numbers, the counts are **negative
+# binomial**, with variance $\text{rate} + (\text{extra} \cdot \text{rate})^2$.
 
 # %% tags=["claim"]
 assert abs(np.mean((vans - rates.mean(axis=0)) ** 2 / rates.mean(axis=0)) - 0.9) < 0.08
@@ -176,13 +179,14 @@ show(
 
 # %% [markdown]
 # The Poisson model has nowhere to put the extra scatter except the level, so it reports a rate that
-# lurches from day to day. Its diagnostics pass, its dispersion is near 1, and it would tell a
-# manager about crises that never were. The negative binomial finds the smooth climb. When in doubt
-# use it, since it contains the Poisson.
+# lurches from day to day. Its diagnostics pass, and its dispersion is about 1.1, although about the
+# true rate it is 3. It would tell a manager about crises that never were. The negative binomial
+# finds the smooth climb. When in doubt use it, since it contains the Poisson.
 
 # %% tags=["claim"]
 chased = np.exp(fits["Poisson"]["level"]).mean(axis=0)
-assert 0.8 < np.mean((complaints - chased) ** 2 / chased) < 1.25
+assert 1 < np.mean((complaints - chased) ** 2 / chased) < 1.2
+assert round(np.mean((complaints - true_rate) ** 2 / true_rate)) == 3
 misses = {
     name: np.abs(np.exp(f["level"]).mean(axis=0) - true_rate).mean() for name, f in fits.items()
 }
@@ -204,8 +208,9 @@ assert 0.02 < np.mean(fits["negative binomial"]["extra"] < extra) < 0.98
 #
 # ### Exercise 3: how hard does a value pull?
 #
-# An observation pulls on the level with a force of minus the derivative of its log density. For the
-# normal that is $z$: the wilder the value, the harder it pulls. Return the force for the Student-t.
+# An observation pulls on the level with a force of minus the derivative of its log density with
+# respect to $z$. For the normal that is $z$: the wilder the value, the harder it pulls. Return the
+# force for the Student-t.
 
 
 # %% tags=["exercise"]
@@ -234,9 +239,10 @@ levels = {
     "Student-t": robust["level"].mean(axis=0),
 }
 print("problems:", robust.problems + normal.problems + clean.problems)
-plot_series(
-    spoiled, levels, alt="The normal level bulges at the typo. The Student-t level ignores it."
-)
+ax = axes()
+plot_series(spoiled, levels, ax=ax)
+ax.set_ylim(450, 1400)  # the typo is far off the top
+show(ax, alt="The normal level bulges at the typo. The Student-t level ignores it.")
 print(
     f"sigma_obs: {clean['sigma_obs'].mean():.0f} if clean, {normal['sigma_obs'].mean():.0f} if not"
 )
@@ -266,16 +272,17 @@ quicker_model = "normal"
 check("quicker_model", quicker_model)
 
 # %% [markdown]
-# If you know that a value is an error, set it to NaN. That is exact, and keeps the fast filter.
-# Heavy tails are for when wild values are part of the process, and you cannot say which they are.
+# If you know that a value is an error, set it to NaN and use `fit_structural`. That is exact, and
+# fast. Heavy tails are for when wild values are part of the process, and you cannot say which they
+# are.
 #
 # ## Key points
 #
 # - Small counts need a count distribution. Above a few dozen, logs and a normal model usually
 #   serve.
 # - Noise that the observation model cannot hold ends up in the level, or in the width of the fan.
-# - Without normal noise there is no exact filter, so sample the states, non-centred, and read the
-#   diagnostics.
+# - Without normal noise the Kalman filter is no longer exact. Sample the states, non-centred if the
+#   level moves slowly, and read the diagnostics.
 #
 # Every series so far was ours, clean and ready. [Lesson 17](17_your_own_data.ipynb) starts from a
 # file of yours.

@@ -37,11 +37,11 @@ y = read_series(path, column)
 print(y.attrs["reading"])
 
 # %% [markdown]
-# The frequency is in pandas' code: MS or ME is monthly, QS quarterly, YS yearly, W weekly, D daily
-# and B working days. Hold that report against the file. Are the first and last dates right, and the
-# number of values? Was any line left out that should not have been? When a file can be read in two
-# ways, `read_series` stops and says what would settle it; [the page on files](../docs/files.md) has
-# the details.
+# The frequency is in pandas' code: MS or ME is monthly, QS quarterly, YS yearly, W or 7D weekly, D
+# daily and B working days. Hold that report against the file. Are the first and last dates right,
+# and the number of values? Was any line left out that should not have been? When a file can be read
+# in two ways, `read_series` stops and says what would settle it; [the page on
+# files](../docs/files.md) has the details.
 #
 # ## Look
 
@@ -75,16 +75,20 @@ def suspects(changes, limit):
 check("suspects", suspects)
 
 # %% [markdown]
+# Try it on `y.diff().dropna()`, with a limit of 6.
+#
 # ## Transform
 #
 # This is the place for what you know and no method can. Set a known error to NaN. Cut off years
 # that belong to a different world, such as those before a merger. Remove the `#` from any line that
-# you need.
+# you need, and put in your own dates. In a weekly or daily series, name the day just as `y` has it.
+# To undo a change, run the lesson again from the top.
 
 # %%
-# y.loc["1984-12-01"] = np.nan   # an error, or an unfinished period
-# y = y.loc["1975":]             # only the years that resemble the present
-# y = y.resample("MS").mean()    # months in place of days
+# y.loc["1980-06"] = np.nan    # an error
+# y = y.iloc[:-1]              # an unfinished last period, which will then be forecast
+# y = y.loc["1975":]           # only the years that resemble the present
+# y = y.resample("MS").mean()  # each month's mean; the horizon is then in months
 
 views = {"as recorded": y} | ({"logs": np.log(y).rename("log")} if y.min() > 0 else {})
 plot_panels(
@@ -134,8 +138,8 @@ result
 # Read the choices as you would a colleague's. For our file it takes logs and finds a yearly
 # pattern, and it hardly believes that the decline will go on: a wandering level explains it well
 # enough. If you disagree with a choice, or have regressors, use `fit_structural` and make them
-# yourself. If a line says PROBLEM, the sampler failed even after trying harder, and you should not
-# go on with this fit.
+# yourself. For small counts, prefer lesson 16's models. If a line says PROBLEM, the sampler failed
+# even after trying harder, and you should not go on with this fit.
 
 # %% tags=["claim"]
 assert (
@@ -183,14 +187,18 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 # ## Backtest
 #
 # At each origin `forecast` makes all its choices afresh, from the past alone. We keep half of the
-# series to learn from, so a short one is tested over fewer steps than your horizon, and your later
-# steps are then untested. On a long daily series this is the slow cell, at a minute or two.
+# series to learn from, and never less than two seasons or six values. A short series is therefore
+# tested over fewer steps than your horizon, and your later steps are then untested. One of only six
+# values cannot be tested at all: go on to Decide. If you gave `forecast` a `period`, give it here
+# too, with a `lambda` like the baselines'. On a long daily series this is the slow cell, at a
+# minute or two.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import backtest
 
 steps = min(horizon, len(y) // 6)
-origins = min(6, len(y) // (2 * steps))
+to_learn_from = max(len(y) // 2, 2 * period, 6)
+origins = np.clip((len(y) - to_learn_from) // steps, 1, 6)
 methods = baselines | {"forecast": forecast}
 tests = {
     name: backtest(y, method, steps, origins, period=period) for name, method in methods.items()
@@ -201,9 +209,10 @@ scores.round(2)
 
 # %% [markdown]
 # Lower MASE and CRPS are better, and coverage should be near 0.9. For our file, `forecast` is far
-# ahead of the naive forecast and no better than the seasonal naive one. That is a finding to
-# report: these casualties have a steady season and little trend, so last year is hard to beat. The
-# coverage is a little short, since nothing in the past foretold 1983.
+# ahead of the naive forecast, which starts from a December peak at every origin, and no better than
+# the seasonal naive one. That is a finding to report: these casualties have a steady season and
+# little trend, so last year is hard to beat. The coverage is a little short, since nothing in the
+# past foretold 1983.
 
 # %% tags=["claim"]
 assert abs(scores.CRPS["forecast"] / scores.CRPS["seasonal naive"] - 1) < 0.05
@@ -215,7 +224,6 @@ assert np.allclose(
 )
 
 # %% [markdown]
-#
 # ### Exercise 2: is the lead real?
 #
 # `ours` and `baseline` are arrays with the CRPS at each origin. Return the mean of `baseline -
@@ -240,7 +248,8 @@ check("lead", lead)
 # ## Decide
 #
 # A forecast is for something. Ask your question of each path in `result.draws`, and summarise last.
-# Here is the total over the horizon.
+# Here is the total over the horizon, which makes sense for amounts such as sales, and not for
+# prices or means.
 
 # %% tags=["nbval-ignore-output"]
 pd.Series(result.draws.sum(axis=1), name="total").quantile([0.05, 0.5, 0.95]).round(1).to_frame()
@@ -281,7 +290,7 @@ pd.read_csv(export, index_col=0).head(3).round(1)
 #
 # You plan to raise the alarm if any of the next 12 values falls outside its 90% interval. If the
 # forecast is perfectly honest and the 12 misses were independent, what is the probability of a
-# false alarm?
+# false alarm, to two decimals?
 
 # %% tags=["exercise"]
 # solution
