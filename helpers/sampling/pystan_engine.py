@@ -60,9 +60,17 @@ def build(source: Path, folder: Path) -> None:
     httpstan.cache.model_directory = lambda _: folder
     httpstan.build_ext.HTTPSTAN_DEBUG = True  # or it hides the compiler's message on failure
     os.environ["LDFLAGS"] = os.environ.get("LDFLAGS", "") + " -Wl,-S"  # a tenth of the disk space
-    # g++ can collect its garbage more often, which keeps it within Binder's memory.
-    thrift = ["--param=ggc-min-expand=30"] if sys.platform == "linux" else []
-    asyncio.run(httpstan.models.build_services_extension_module("", COMPILER_FLAGS + thrift))
+    flags = COMPILER_FLAGS + _thrift(source.read_text("utf-8"))
+    asyncio.run(httpstan.models.build_services_extension_module("", flags))
+
+
+def _thrift(program: str) -> list[str]:
+    """Have g++ collect its garbage often enough to stay within Binder's memory."""
+    if sys.platform != "linux":
+        return []
+    if "matrix" in program:  # matrix algebra takes 0.4 GB more, so it is worth a slower build
+        return ["--param=ggc-min-expand=5", "--param=ggc-min-heapsize=700000"]
+    return ["--param=ggc-min-expand=30"]
 
 
 def run(

@@ -75,20 +75,22 @@ def suspects(changes, limit):
 check("suspects", suspects)
 
 # %% [markdown]
-# Try it on `y.diff().dropna()`, with a limit of 6.
+# Try it on `y.diff().dropna()`, with a limit of 6. Our file has none. Suspects that come back every
+# week or year are the season.
 #
 # ## Transform
 #
 # This is the place for what you know and no method can. Set a known error to NaN. Cut off years
 # that belong to a different world, such as those before a merger. Remove the `#` from any line that
-# you need, and put in your own dates. In a weekly or daily series, name the day just as `y` has it.
-# To undo a change, run the lesson again from the top.
+# you need, and put in your own dates. Write a date as the table of largest moves does: one that `y`
+# lacks gives a `KeyError`, and changes nothing. Each run of the cell applies its lines again, so to
+# undo a change, run the lesson from the top.
 
 # %%
-# y.loc["1980-06"] = np.nan    # an error
-# y = y.iloc[:-1]              # an unfinished last period, which will then be forecast
-# y = y.loc["1975":]           # only the years that resemble the present
-# y = y.resample("MS").mean()  # each month's mean; the horizon is then in months
+# y.loc[["1980-06-01"]] = np.nan  # an error
+# y = y.loc["1975":]              # only the years that resemble the present
+# y = y.resample("MS").mean()     # each month's mean; the horizon is then in months
+# y = y.iloc[:-1]                 # an unfinished last period, which will then be forecast
 
 views = {"as recorded": y} | ({"logs": np.log(y).rename("log")} if y.min() > 0 else {})
 plot_panels(
@@ -139,7 +141,8 @@ result
 # pattern, and it hardly believes that the decline will go on: a wandering level explains it well
 # enough. If you disagree with a choice, or have regressors, use `fit_structural` and make them
 # yourself. For small counts, prefer lesson 16's models. If a line says PROBLEM, the sampler failed
-# even after trying harder, and you should not go on with this fit.
+# even after trying harder, and you should not go on with this fit: try a shorter stretch, or report
+# a baseline.
 
 # %% tags=["claim"]
 assert (
@@ -178,7 +181,7 @@ plot_correlations(
 # | calm spells and wild spells | changing noise, so a fan of the wrong width | a recent stretch |
 #
 # In our file the lowest residual is February 1983. The model knows nothing of the law, and was
-# surprised. A few bars just leave the band, at lags that mean nothing.
+# surprised. A few bars leave the band, at lags that mean nothing.
 
 # %% tags=["claim"]
 assert residuals.idxmin() == pd.Timestamp("1983-02-01")
@@ -186,10 +189,13 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 # %% [markdown]
 # ## Backtest
 #
-# At each origin `forecast` makes all its choices afresh, from the past alone. We keep half of the
-# series to learn from, and never less than two seasons or six values. A short series is therefore
-# tested over fewer steps than your horizon, and your later steps are then untested. One of only six
-# values cannot be tested at all: go on to Decide. If you gave `forecast` a `period`, give it here
+# At each origin `forecast` makes all its choices afresh, from the past alone. We keep at least half
+# of the series to learn from, so a short one is tested over fewer steps than your horizon. With
+# under three seasons of data, the early origins cannot find the season, and the scores say little
+# about a seasonal forecast. With only six values, the cell says that the series is too short: go on
+# to Decide.
+#
+# If you gave `forecast` a `period`, give it here
 # too, with a `lambda` like the baselines'. On a long daily series this is the slow cell, at a
 # minute or two.
 
@@ -197,7 +203,8 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 from helpers import backtest
 
 steps = min(horizon, len(y) // 6)
-to_learn_from = max(len(y) // 2, 2 * period, 6)
+six_values = y.notna().cumsum().searchsorted(6) + 1  # the fewest that forecast takes
+to_learn_from = max(len(y) // 2, 2 * period, six_values)
 origins = np.clip((len(y) - to_learn_from) // steps, 1, 6)
 methods = baselines | {"forecast": forecast}
 tests = {

@@ -11,7 +11,7 @@ from helpers.sampling.program import load_program
 from tools.bench.meter import metered
 from tools.bench.report import Table
 
-PROGRAMS = ["local_level", "ar"]
+PROGRAMS = ["local_level", "structural"]  # a typical one, and the largest
 
 
 def measure() -> Table:
