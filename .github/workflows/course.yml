@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.14"] # the ends of our range, which get different versions of Stan
+        python: ["3.11", "3.12", "3.13", "3.14"] # each has its own build of Stan
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
