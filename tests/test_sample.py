@@ -15,6 +15,7 @@ from pytest import approx
 from helpers import SetupError, StanError, check_setup, sample
 from helpers.sampling.cache import cache_folder
 from helpers.sampling.engine import find_engine
+from helpers.sampling.program import load_program
 from tools import lessons
 
 PROGRAM = """data {
@@ -56,6 +57,14 @@ def test_mistakes_are_named_before_any_compiling(program, data, cause, tmp_path,
     with pytest.raises(StanError, match=cause):
         sample(program, data)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_include_is_part_of_the_text_that_is_compiled(tmp_path):
+    (tmp_path / "mine.stan").write_text('#include "half.stan"\nparameters { real x; }')
+    for divisor in ("2", "2.0"):
+        function = f"functions {{ real half(real x) {{ return x / {divisor}; }} }}"
+        (tmp_path / "half.stan").write_text(function)
+        assert load_program(tmp_path / "mine.stan").text.startswith(function)
 
 
 def test_a_missing_compiler_is_named_and_does_not_block_part_one(tmp_path, monkeypatch, capsys):

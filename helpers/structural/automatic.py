@@ -62,7 +62,7 @@ def _recent(history: pd.Series) -> pd.Series:
     length = present[-1] + 1 - present
     gaps = length - np.arange(len(present), 0, -1)
     fits = (length <= MOST_VALUES) & (gaps <= MOST_GAPS) & (gaps * length <= MOST_GAPS_TIMES_VALUES)
-    return history.iloc[present[min(fits.argmax(), len(present) - SHORTEST)] :]
+    return history.iloc[present[min(int(fits.argmax()), len(present) - SHORTEST)] :]
 
 
 def _describe(

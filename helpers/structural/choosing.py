@@ -49,7 +49,7 @@ def choose(history: pd.Series, periods: list[float], seed: int) -> Design:
         short > 0 and history.iloc[: short + 4].notna().all() and history.count() > 3 * short
     )
     # The first values only settle the flat priors, so every design is scored on the same others.
-    opening = 1 + np.flatnonzero(history.notna())[: short * may_drift + 4][-1]
+    opening = 1 + int(np.flatnonzero(history.notna())[: short * may_drift + 4][-1])
 
     @cache
     def score(design: Design) -> float:

@@ -194,10 +194,8 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 # under three seasons of data, the early origins cannot find the season, and the scores say little
 # about a seasonal forecast. With only six values, the cell says that the series is too short: go on
 # to Decide.
-#
-# If you gave `forecast` a `period`, give it here
-# too, with a `lambda` like the baselines'. On a long daily series this is the slow cell, at a
-# minute or two.
+# If you gave `forecast` a `period`, give it here too, with a `lambda` like the baselines'. On a
+# long daily series this is the slow cell, at two or three minutes.
 
 # %% tags=["nbval-ignore-output"]
 from helpers import backtest
