@@ -56,7 +56,7 @@ def require_compiler() -> None:
 def _compile(program: Program, folder: Path) -> None:
     with (
         scratch_folder() as scratch,
-        progress_bar(f"Compiling {program.name} (once only, about half a minute)") as bar,
+        progress_bar(f"Compiling {program.name} (once only, up to two minutes)") as bar,
     ):
         source, built = scratch / "program.stan", scratch / "built"
         source.write_text(program.text, "utf-8")

@@ -248,7 +248,7 @@ graceful.summary().round(2)
 # %%
 from helpers import kalman_filter, state_space
 
-sigma_slope, sigma_obs = np.meshgrid(np.geomspace(0.01, 80, 200), np.geomspace(0.1, 80, 200))
+sigma_slope, sigma_obs = np.meshgrid(np.geomspace(0.01, 80, 100), np.geomspace(0.1, 80, 100))
 models = state_space("smooth", sigma_slope=sigma_slope, sigma_obs=sigma_obs)
 log_likelihood = kalman_filter(passengers, models).log_likelihood(skip=2)
 
