@@ -54,8 +54,9 @@ y.diff().abs().nlargest(3).round(2).rename("largest moves").to_frame()
 # %% [markdown]
 # Look for a trend, a season, a sudden break and any lone wild value. Look hard at the last value: a
 # month that was exported half way through looks like a collapse, and it is the value that the
-# forecast trusts most. In our file the largest moves are all falls from a December peak, which is
-# the season and no error.
+# forecast trusts most. A lone wild value makes two large moves, out and back, and the earlier date
+# is the culprit. In our file the largest moves are all falls from a December peak, which is the
+# season and no error.
 #
 # ### Exercise 1: flag the suspects
 #
@@ -89,7 +90,7 @@ check("suspects", suspects)
 # %%
 # y.loc[["1980-06-01"]] = np.nan  # an error
 # y = y.loc["1975":]              # only the years that resemble the present
-# y = y.resample("MS").mean()     # each month's mean; the horizon is then in months
+# y = y.resample("MS").mean()     # days or weeks to monthly means; the horizon is then in months
 # y = y.iloc[:-1]                 # an unfinished last period, which will then be forecast
 
 views = {"as recorded": y} | ({"logs": np.log(y).rename("log")} if y.min() > 0 else {})
