@@ -12,7 +12,17 @@
 import numpy as np
 import pandas as pd
 
-from helpers import acf, check, datasets, hint, plot_correlations, plot_forecast, plot_panels
+from helpers import (
+    acf,
+    axes,
+    check,
+    datasets,
+    hint,
+    plot_correlations,
+    plot_forecast,
+    plot_panels,
+    show,
+)
 
 logs = np.log(datasets.air_passengers()).rename("log passengers")
 
@@ -255,10 +265,13 @@ from helpers import fit_structural
 
 structural = fit_structural(logs, period=12).forecast(24)
 rivals = {"ETS": ets.forecast(24), "airline ARIMA": airline.forecast(24)}
-plot_forecast(
-    logs.iloc[-36:],
-    structural.draws,
-    rivals,
+print("problems:", structural.problems)
+ax = axes()
+plot_forecast(logs.iloc[-36:], structural.draws, ax=ax)
+ax.plot(rivals["ETS"], color="#0072B2", label="ETS")
+ax.plot(rivals["airline ARIMA"], "k--", linewidth=1, label="airline ARIMA")
+show(
+    ax,
     alt="The ETS and ARIMA forecasts run close to the structural model's median, inside its fan.",
 )
 

@@ -149,6 +149,7 @@ result
 assert (
     not result.problems and result.choices["logs"] == "yes" and "fixed" in result.choices["season"]
 )
+assert not suspects(y.diff().dropna(), 6).any()
 assert (y.diff().abs().nlargest(3).index.month == 1).all() and int(
     result.choices["drift"][:2].strip("%")
 ) < 50
@@ -195,6 +196,7 @@ assert residuals.idxmin() == pd.Timestamp("1983-02-01")
 # under three seasons of data, the early origins cannot find the season, and the scores say little
 # about a seasonal forecast. With only six values, the cell says that the series is too short: go on
 # to Decide.
+#
 # If you gave `forecast` a `period`, give it here too, with a `lambda` like the baselines'. On a
 # long daily series this is the slow cell, at two or three minutes.
 
