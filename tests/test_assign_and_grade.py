@@ -19,7 +19,6 @@ from scipy.stats import norm
 from helpers import problem_set
 from helpers.classroom import cli, saved
 from helpers.classroom.kinds import Mistake
-from helpers.classroom.lessons import lesson_of
 from helpers.classroom.marking import questions
 from helpers.classroom.marking.key import read_key
 from helpers.classroom.marking.recipes import spread_like
@@ -371,24 +370,6 @@ def test_a_set_taken_alone(course, capsys):
     notebook.write_text("my work")
     run("practise", course.set, course.week)
     assert notebook.read_text() == "my work"
-
-
-def test_a_class_s_progress(tmp_path, capsys):
-    name, source = list(lesson_of().items())[0]
-    places = {
-        f"ann/notebooks/{source.stem}.ipynb": "Correct. Yes.",
-        f"bo_123_{source.stem}.ipynb": "Not yet. No.",
-        f"bo_123/notebooks/solutions/{source.stem}.ipynb": "Correct. Yes.",
-    }
-    for place, verdict in places.items():
-        cell = new_code_cell(f'check("{name}", 1)', outputs=[new_output("stream", text=verdict)])
-        (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
-        nbformat.write(new_notebook(cells=[cell]), tmp_path / place)
-    (tmp_path / "cut.ipynb").write_text("{")
-    run("progress", tmp_path)
-    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert {"ann 1", "bo_123 0", f"1 {name}, in lesson 00: bo_123"} <= set(lines)
-    assert "Skipped 'cut.ipynb': damaged." in lines
 
 
 SET_3 = '''

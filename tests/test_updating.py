@@ -1,8 +1,10 @@
 """Updates, from a folder that release 0.1.0's `init --no-solutions` made, and from today's."""
 
 import copy
+import os
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -13,10 +15,12 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_output
 
 from helpers import progress
+from helpers.classroom import cli, writing
 from helpers.classroom.checkout import bring_along
-from helpers.classroom.layout import BACKUPS, lay_out
+from helpers.classroom.layout import lay_out
 from helpers.classroom.lessons import SOURCES
 from helpers.classroom.updating import NOTE, updated
+from helpers.classroom.writing import BACKUPS, sole_writer
 from helpers.locations import COURSE
 from tools import lessons
 
@@ -129,6 +133,76 @@ def test_an_edit_stays_in_place_when_its_cell_has_no_fix():
     old = copy.deepcopy(EDITIONS[0])
     cell_with(old, "check_setup()").source += "  # mine"
     assert sources(updated(old, EDITIONS[0])) == sources(old)
+
+
+@pytest.mark.parametrize(
+    ("id_", "keeps_metadata"),
+    [(None, True), ("{}", True), ("cell-{}", True), (None, False), ("a1b2c3{}", False)],
+)
+def test_ids_that_an_editor_dropped_or_renumbered_change_nothing(id_, keeps_metadata):
+    old, new = copy.deepcopy(EDITIONS[1]), copy.deepcopy(EDITIONS[1])
+    exercise = cell_with(old, 'check("shortfall"')
+    exercise.source = exercise.source.replace("...", "60")
+    pasted = new_code_cell("# mine", metadata=copy.deepcopy(old.cells[2].metadata))
+    old.cells[2:2] = [pasted, new_code_cell("my_note = 1")]
+    if keeps_metadata:  # without it, a cell that has been fixed since looks like the learner's
+        fixed = cell_with(new, "## Key points")
+        fixed.source += " A fix."
+        fixed.id, fixed.metadata.issued = "lesson-fixed", "fixed"
+    expected = sources(updated(old, new))
+    assert len(expected) == len(new.cells) + 2 and exercise.source in expected
+
+    for number, cell in enumerate(old.cells):
+        del cell["id"]
+        cell.update({"id": id_.format(number)} if id_ else {})
+        cell.metadata = cell.metadata if keeps_metadata else {}
+    result = updated(old, new)
+    nbformat.validate(nbformat.from_dict(result))
+    assert sources(result) == expected
+
+
+def test_two_updates_at_once_take_turns(home):
+    mine = answer(home / ONE, "shortfall", "60")
+    command = [sys.executable, "-m", "helpers.classroom.cli", "init", home]
+    updates = [subprocess.Popen(command, cwd=COURSE) for _ in range(2)]
+    assert [update.wait() for update in updates] == [0, 0]
+    assert sources(read(home / ONE)).count(mine) == 1
+    assert len(list((home / BACKUPS).rglob("01_*"))) == 1
+
+
+def test_a_folder_that_is_busy_or_another_user_s_gets_a_message(home, monkeypatch):
+    monkeypatch.setattr(writing, "SECONDS_TO_WAIT", 0)
+    with sole_writer(home), pytest.raises(SystemExit, match="Another timeseries-course command"):
+        cli.main(["init", str(home)])
+
+    def refuse(path, *_, **__):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with pytest.raises(SystemExit, match="name a folder of your own"):
+        cli.main(["lab", str(home)])
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_clone_that_git_will_not_use_stops_nothing(home, monkeypatch):
+    subprocess.run(["git", "init", "-q", home], check=True)
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    (said,) = bring_along(home, home / "work")
+    assert "Git cannot use" in said and "is not affected" in said
+
+
+@pytest.mark.parametrize("inside", ["..", ".", "notebooks", "stan"])
+def test_the_commands_find_the_work_folder_from_inside_it(tmp_path, monkeypatch, inside):
+    work, launched = tmp_path / "work", []
+    lay_out(work, solutions=False)
+    monkeypatch.chdir(work / inside)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launched.extend)
+    cli.main(["lab"])
+    cli.main(["practise", "1"])
+    assert f"--ServerApp.root_dir={work.resolve()}" in launched
+    assert shutil.which("timeseries-course", path=os.environ["PATH"])
+    assert list(tmp_path.rglob("set01.ipynb")) == [work / "set01/handout/set01.ipynb"]
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 from helpers.classroom import updating
-from helpers.classroom.layout import LESSONS, SOLUTIONS, back_up, read_notebook
+from helpers.classroom.layout import LESSONS, SOLUTIONS
+from helpers.classroom.writing import back_up
 
 AUTHORS_FOLDERS = {"source", "checks", "problem_sets", "__pycache__", ".ipynb_checkpoints"}
 
@@ -14,7 +15,18 @@ def bring_along(checkout: Path, folder: Path) -> list[str]:
     """Copy the learner's files into `folder`, and restore the checkout's lessons. Says what moved."""
     if not ((checkout / ".git").exists() and shutil.which("git")):
         return []
+    try:
+        return _move_work(checkout, folder)
+    except subprocess.CalledProcessError as error:
+        return [
+            f"Git cannot use {checkout}, so any work that you did in its notebooks folder is "
+            f"still there. Your work in {folder} is not affected. Git said:\n{error.stderr.strip()}"
+        ]
+
+
+def _move_work(checkout: Path, folder: Path) -> list[str]:
     said = []
+    _git(checkout, "rev-parse")  # of all the commands, this says best why a clone can't be used
     for name in _git(checkout, "diff", "--name-only", "-z", "--diff-filter=M", "HEAD", "notebooks"):
         path, target = checkout / name, folder / name
         if not ((path.match(LESSONS) or path.match(SOLUTIONS)) and _was_used(path)):
@@ -41,7 +53,7 @@ def _was_used(path: Path) -> bool:
     """Whether Jupyter has saved this notebook, which it marks with Python's version."""
     if path.suffix != ".ipynb" or ".ipynb_checkpoints" in path.parts:
         return False
-    notebook = read_notebook(path.read_bytes())
+    notebook = updating.read_notebook(path.read_bytes())
     if notebook is None:
         return True
     is_saved = "version" in notebook.metadata.get("language_info", {})
@@ -54,5 +66,6 @@ def _copy(path: Path, target: Path) -> None:
 
 
 def _git(checkout: Path, *arguments: str) -> list[str]:
-    printed = subprocess.check_output(["git", "-C", checkout, *arguments], encoding="utf-8")
+    command = ["git", "-C", str(checkout), *arguments]
+    printed = subprocess.check_output(command, encoding="utf-8", stderr=subprocess.PIPE)
     return [name for name in printed.split("\0") if name]

@@ -1,16 +1,19 @@
 """The `timeseries-course` command."""
 
 import argparse
+import os
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from helpers.classroom.checkout import bring_along
-from helpers.classroom.layout import BACKUPS, lay_out
+from helpers.classroom.class_progress import class_progress
+from helpers.classroom.layout import lay_out, work_folder
 from helpers.classroom.marking import assigning, grading
 from helpers.classroom.marking.sheets import read_roster
-from helpers.classroom.progress import class_progress
 from helpers.classroom.setup_check import setup_report
+from helpers.classroom.writing import BACKUPS, sole_writer
 from helpers.locations import COURSE
 from helpers.sampling.errors import SetupError
 from helpers.sampling.program import load_program, program_names
@@ -26,18 +29,23 @@ def lab(folder: Path, options: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     folder = folder.expanduser()
-    if folder.resolve().parent == COURSE:
-        for line in bring_along(COURSE, folder):
-            print(line)
-    _lay_out(folder, None)
-    opening = ["--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
-    LabApp.launch_instance([*opening, f"--ServerApp.root_dir={folder.resolve()}", *options])
+    _lay_out(folder, None, from_checkout=folder.resolve().parent == COURSE)
+    # So that JupyterLab's cells and terminals find this command. A login shell would reset PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    settings = ["--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
+    if os.name == "posix":
+        shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
+        settings.append(f"--ServerApp.terminado_settings={shell}")
+    LabApp.launch_instance([*settings, f"--ServerApp.root_dir={folder.resolve()}", *options])
 
 
-def _lay_out(folder: Path, solutions: bool | None) -> None:
+def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) -> None:
     if folder.resolve() == COURSE:
         raise ValueError("That is the course's own folder. Name another for your work.")
-    outcomes = lay_out(folder, solutions)
+    with sole_writer(folder):
+        for line in bring_along(COURSE, folder) if from_checkout else []:
+            print(line)
+        outcomes = lay_out(folder, solutions)
     for name in outcomes["merged"]:
         print(f"Updated {name} around your work. The old file is in {folder / BACKUPS}.")
     for name in outcomes["kept"]:
@@ -52,7 +60,7 @@ def assign(name: str, roster: Path, folder: Path) -> None:
 
 
 def practise(name: str, folder: Path | None) -> None:
-    folder = folder or Path("work") / assigning.find_set(name).stem
+    folder = folder or work_folder() / assigning.find_set(name).stem
     notebook, _ = assigning.assign(name, [{"id": assigning.ALONE}], folder, alone=True)
     print(f"Open {notebook} in JupyterLab. Its last cell marks your answers.")
 
@@ -85,7 +93,7 @@ def main(arguments: list[str] | None = None) -> None:
     commands = parser.add_subparsers(required=True, metavar="command")
 
     command = commands.add_parser("lab", help="lay out or update your copy, and open lesson 00")
-    command.add_argument("folder", type=Path, nargs="?", default=Path("work"))
+    command.add_argument("folder", type=Path, nargs="?", default=work_folder())
     command.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
     command.set_defaults(run=lab)
 
@@ -103,16 +111,18 @@ def main(arguments: list[str] | None = None) -> None:
 
     command = commands.add_parser("grade", help="mark the notebooks that a class has handed in")
     command.add_argument("folder", type=Path, help="the one that you gave to assign")
-    command.add_argument("handed_in", type=Path, help="a folder of notebooks")
+    command.add_argument("handed_in", type=Path, help="a folder or zip file of notebooks")
     command.set_defaults(run=grade)
 
     command = commands.add_parser("practise", help="take a problem set alone")
     command.add_argument("name", metavar="set", help=which_set)
-    command.add_argument("folder", type=Path, nargs="?", help="by default, a new one in work")
+    command.add_argument(
+        "folder", type=Path, nargs="?", help="by default, a new one in your work folder"
+    )
     command.set_defaults(run=practise)
 
     command = commands.add_parser("progress", help="show a class's progress through the lessons")
-    command.add_argument("folder", type=Path, help="of notebooks, or of a folder for each student")
+    command.add_argument("folder", type=Path, help="a folder or zip file of notebooks")
     command.set_defaults(run=progress)
 
     commands.add_parser("doctor", help="check that this machine can run it").set_defaults(

@@ -1,22 +1,19 @@
 """Lay the course out in a learner's folder, or update it there, without ever losing their work."""
 
 import hashlib
-import itertools
 import json
-import shutil
 from pathlib import Path
 
 import nbformat
-from nbformat import NotebookNode
 
 from helpers.classroom import updating
+from helpers.classroom.writing import back_up, write_whole
 from helpers.locations import COURSE
 
 LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
 SOLUTIONS = "notebooks/solutions/[0-9][0-9]_*.ipynb"
 FILES = [LESSONS, "stan/*.stan", "data/**/*.*", "docs/*.*", "LICENSE"]
 RECORD = ".timeseries-course.json"  # what we wrote, so that we can tell what has been changed
-BACKUPS = "before-update"
 
 
 def lay_out(
@@ -45,23 +42,10 @@ def lay_out(
     return outcomes
 
 
-def read_notebook(content: bytes) -> NotebookNode | None:
-    """None if it is damaged, or no notebook at all."""
-    try:
-        notebook = nbformat.v4.reads(content.decode("utf-8-sig"))
-        updating.has_own_cells(notebook)
-    except (ValueError, AttributeError, KeyError, TypeError):
-        return None
-    return notebook
-
-
-def back_up(path: Path, folder: Path, name: str) -> Path:
-    """Copy `path` among the backups in `folder`, under a name that no earlier one has."""
-    plain = folder / BACKUPS / name
-    numbered = (plain.with_stem(f"{plain.stem} ({number})") for number in itertools.count(2))
-    backup = next(place for place in itertools.chain([plain], numbered) if not place.exists())
-    backup.parent.mkdir(parents=True, exist_ok=True)
-    return Path(shutil.copy2(path, backup))
+def work_folder() -> Path:
+    """The learner's folder that we are inside of, or else `work`."""
+    here = Path.cwd()
+    return next((one for one in (here, *here.parents) if (one / RECORD).is_file()), Path("work"))
 
 
 def _place(folder: Path, name: str, content: bytes, last_written: str | None) -> str | None:
@@ -74,7 +58,7 @@ def _place(folder: Path, name: str, content: bytes, last_written: str | None) ->
     present = target.read_bytes()
     if present == content:
         return None
-    old, new = read_notebook(present), read_notebook(content)
+    old, new = updating.read_notebook(present), updating.read_notebook(content)
     # A lesson can hold work even as we wrote it, if it came from a folder that was worked in.
     holds_work = old is not None and target.match(LESSONS) and updating.has_own_cells(old)
     if _digest(present) == last_written and not holds_work:
@@ -88,14 +72,6 @@ def _place(folder: Path, name: str, content: bytes, last_written: str | None) ->
     back_up(target, folder, name)
     write_whole(target, merged.encode())
     return "merged"
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """In one step, so that a full disk cannot leave half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(f".{path.name}.part")
-    staged.write_bytes(content)
-    staged.replace(path)
 
 
 def _read_record(record: Path) -> dict[str, str]:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from helpers.classroom.feedback import CORRECT, NOT_YET
 from helpers.classroom.lessons import CHECK_CALL, SOURCES, lesson_of
-from helpers.classroom.saved import Unreadable, files_in, read_cells
+from helpers.classroom.saved import Cell, Unreadable, checksum, on_disk, read_cells
+
+NOT_RUN = "answered but not run"
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class LessonProgress:
     notebook: str  # its file's name
     solved: list[str]
     unsolved: list[str]
-    trouble: str = ""  # if the notebook could not be read
+    trouble: str = ""  # why the count may be too low
 
     def __str__(self) -> str:
         boxes = "■" * len(self.solved) + "□" * len(self.unsolved)
@@ -37,6 +36,11 @@ class Progress:
         advice = "You have solved every exercise."
         if ahead:
             advice = f'Next: "{ahead[0].unsolved[0]}", in {ahead[0].notebook}.'
+        if any(NOT_RUN in lesson.trouble for lesson in self.lessons):
+            advice += (
+                "\nAn answer counts only if its verdict is saved under it. Where answers are not "
+                "run, open the lesson, choose Run, Run All Cells, and save it."
+            )
         return "\n".join([*map(str, self.lessons), "", advice])
 
 
@@ -63,66 +67,31 @@ def lesson_progress(path: Path) -> LessonProgress:
     if not path.exists():
         return LessonProgress(path.name, [], names, "(no such file here)")
     try:
-        solved = judged(read_cells(path), CORRECT)
+        cells = read_cells(on_disk(path))
     except Unreadable as error:
         return LessonProgress(path.name, [], names, f"(the file is {error.status})")
+    solved, waiting = judged(cells, CORRECT), not_run(cells)
     return LessonProgress(
         path.name,
         [name for name in names if name in solved],
         [name for name in names if name not in solved],
+        f"({len(waiting)} {NOT_RUN})" if waiting else "",
     )
 
 
-def judged(cells: list[tuple[str, list[str]]], verdict: str) -> set[str]:
+def judged(cells: list[Cell], verdict: str) -> set[str]:
     """The exercises under whose cell the saved notebook shows this verdict."""
     names: set[str] = set()
-    for source, outputs in cells:
+    for source, outputs, _ in cells:
         if any(line.startswith(verdict) for text in outputs for line in text.splitlines()):
             names.update(CHECK_CALL.findall(source)[-1:])
     return names & set(lesson_of())
 
 
-def class_progress(folder: Path) -> str:
-    """The exercises that each student has solved in each lesson, and where most are stuck."""
-    solved: dict[str, set[str]] = defaultdict(set)
-    failed: dict[str, set[str]] = defaultdict(set)
-    skipped = []
-    for path in files_in(folder):
-        place = path.relative_to(folder)
-        if path.suffix != ".ipynb" or "solutions" in place.parts:
-            continue
-        try:
-            cells = read_cells(path)
-        except Unreadable as error:
-            skipped.append(f"Skipped {str(place)!r}: {error.status}.")
-            continue
-        solved[_owner(place)] |= judged(cells, CORRECT)
-        failed[_owner(place)] |= judged(cells, NOT_YET)
-    if not solved:
-        raise ValueError(" ".join([f"There are no students' notebooks in {folder}.", *skipped]))
-
-    lesson = {name: source.name[:2] for name, source in lesson_of().items()}
-    counts = {"(out of)": Counter(lesson.values())}
-    counts |= {student: Counter(map(lesson.__getitem__, solved[student])) for student in solved}
-    table = pd.DataFrame(counts).T.fillna(0).astype(int)
-    reached = max((lesson[name] for names in solved.values() for name in names), default="00")
-    lines = ["Exercises solved, by lesson:", table.loc[:, table.columns <= reached].to_string()]
-    stuck = Counter(name for student in failed for name in failed[student] - solved[student])
-    if stuck:
-        lines += ["", "Tried and not yet solved:"]
-    for name, count in stuck.most_common(10):
-        students = [student for student in failed if name in failed[student] - solved[student]]
-        lines.append(f"{count:>4}  {name}, in lesson {lesson[name]}: {', '.join(students)}")
-    return "\n".join([*lines, *skipped])
-
-
-def _owner(place: Path) -> str:
-    """A student is their folder or, with no folder, what their file's name adds to the lesson's."""
-    name = place.parts[0]
-    if len(place.parts) == 1:
-        name = place.stem
-        for source in SOURCES:
-            before, found, after = name.partition(source.stem)
-            if found:
-                name = before or after
-    return "".join(filter(str.isprintable, name)).strip(" _-") or "(no name)"
+def not_run(cells: list[Cell]) -> set[str]:
+    """The exercises whose starter has been changed, and that show no verdict."""
+    names: set[str] = set()
+    for source, _, issued in cells:
+        if checksum(source) != issued if issued else "..." not in source:
+            names.update(CHECK_CALL.findall(source)[-1:])
+    return names & set(lesson_of()) - judged(cells, CORRECT) - judged(cells, NOT_YET)

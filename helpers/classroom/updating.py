@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-import hashlib
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from helpers.classroom.lessons import CHECK_CALL
+from helpers.classroom.saved import checksum
 
 # Release 0.1 did not mark its cells, so their checksums are listed here. Its solutions are not,
 # since a learner's answer can be the very same.
@@ -17,8 +17,14 @@ UNMARKED_CELLS = Path(__file__).with_name("cells_of_0.1.txt")
 NOTE = "*The lesson has been updated. Below is your own version of one of its earlier cells.*"
 
 
-def checksum(source: str) -> str:
-    return hashlib.sha256(source.strip().encode()).hexdigest()[:8]
+def read_notebook(content: bytes) -> NotebookNode | None:
+    """None if it is damaged, or no notebook at all."""
+    try:
+        notebook = nbformat.v4.reads(content.decode("utf-8-sig"))
+        has_own_cells(notebook)
+    except (ValueError, AttributeError, KeyError, TypeError):
+        return None
+    return notebook
 
 
 def is_as_issued(cell: NotebookNode) -> bool:
@@ -43,7 +49,7 @@ def updated(old: NotebookNode, new: NotebookNode) -> NotebookNode:
     groups = [[], *[[cell] for cell in result.cells]]
     place = 0
     taken: set[int] = set()
-    for cell in copy.deepcopy(old.cells):
+    for cell in _with_our_ids(copy.deepcopy(old.cells), new.cells):
         twin = _twin(cell, new.cells, taken)
         if twin is not None:
             place = twin + 1
@@ -59,6 +65,30 @@ def updated(old: NotebookNode, new: NotebookNode) -> NotebookNode:
     return result
 
 
+def _with_our_ids(cells: list[NotebookNode], new_cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Give the course's cells their ids again, if an editor has dropped or renumbered them."""
+    if any(cell.get("id", "").startswith(("lesson-", "exercise-")) for cell in cells):
+        return cells
+    if not any("issued" in cell.metadata for cell in cells):
+        if any(map(_is_from_the_course, cells)):
+            return cells  # from release 0.1
+        # The metadata has gone too, so only the text can say which cell is which.
+        known = {_exercise(cell) or cell.source: cell.metadata for cell in new_cells}
+        for cell in cells:
+            name = (CHECK_CALL.findall(cell.source) or [cell.source])[-1]
+            cell.metadata.update(known.get(name, {}))
+    # A pasted copy has the metadata of its original, which is likelier to be the unedited one.
+    taken = {checksum(cell.source) for cell in cells}
+    for cell in cells:
+        issued = cell.metadata.get("issued")
+        if issued and (issued == checksum(cell.source) or issued not in taken):
+            cell.id = f"lesson-{issued}"
+            taken.add(issued)
+        elif _is_from_the_course(cell):  # the learner's own, renumbered to look like release 0.1's
+            del cell["id"]
+    return cells
+
+
 def _twin(cell: NotebookNode, new_cells: list[NotebookNode], taken: set[int]) -> int | None:
     """The position of the new cell that stands where this one did, if one does."""
     if not _is_from_the_course(cell):
@@ -69,7 +99,8 @@ def _twin(cell: NotebookNode, new_cells: list[NotebookNode], taken: set[int]) ->
         if position not in taken and other.cell_type == cell.cell_type
     }
     for position, other in free.items():
-        if other.id == cell.id or (_exercise(cell) and _exercise(other) == _exercise(cell)):
+        is_same = other.id == cell.id or other.metadata["issued"] == cell.metadata.get("issued")
+        if is_same or (_exercise(cell) and _exercise(other) == _exercise(cell)):
             return position
     words = {
         position: other.source.split() for position, other in free.items() if not _exercise(other)

@@ -9,12 +9,12 @@ from typing import Any
 
 import nbformat
 import numpy as np
-from filelock import FileLock
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from helpers.classroom.marking.key import FORMAT, Key, add_to_key, read_key
 from helpers.classroom.marking.questions import Stan, Text, to_json
 from helpers.classroom.marking.sheets import Row, reference
+from helpers.classroom.writing import sole_writer
 from helpers.locations import COURSE
 
 SETS = COURSE / "notebooks" / "problem_sets"
@@ -78,8 +78,7 @@ def draw_from(recipe: dict[str, Any], seed: str) -> dict[str, Any]:
 def assign(name: str, roster: list[Row], folder: Path, alone: bool = False) -> tuple[Path, int]:
     """Returns the handout's notebook, and how many students are new."""
     path = find_set(name)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
+    with sole_writer(folder):
         if not (folder / "key" / "set.json").exists():
             if (folder / "handout").exists():
                 raise ValueError(f"{folder} has a handout but no key. Restore the key first.")

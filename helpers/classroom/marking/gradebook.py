@@ -9,10 +9,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from helpers.classroom.layout import back_up, write_whole
 from helpers.classroom.marking.key import FORMAT, Key, read_json
 from helpers.classroom.marking.reports import column, total
 from helpers.classroom.marking.sheets import Row, as_number, as_text, csv_bytes, read_rows
+from helpers.classroom.writing import back_up, write_whole
 
 MARKS, RECORD = "marks.csv", ".marks.json"
 ALWAYS_OURS = {"id", "status", "out_of", "to_mark", "answered", "file", "note", "ref"}

@@ -5,14 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock
-
 from helpers.classroom.marking import reports
 from helpers.classroom.marking.gradebook import roster_column, update_marks
 from helpers.classroom.marking.hand_ins import HandIn, read_hand_ins
 from helpers.classroom.marking.key import Key, read_key
 from helpers.classroom.marking.questions import Mark
 from helpers.classroom.marking.sheets import Row, csv_bytes, reference
+from helpers.classroom.writing import sole_writer
 
 
 def grade(folder: Path, handed_in: Path) -> str:
@@ -25,7 +24,7 @@ def grade(folder: Path, handed_in: Path) -> str:
     marks = {ref: reports.mark_answers(key, ref, one.answers) for ref, one in chosen.items()}
     fresh = [_student_row(key, ref, one, marks[ref]) for ref, one in chosen.items()]
     fresh += [_stray_row(one) for one in hand_ins if one.ref is None]
-    with FileLock(folder / ".lock"):
+    with sole_writer(folder):
         rows = update_marks(folder, key, fresh)
 
     (folder / "feedback").mkdir(exist_ok=True)

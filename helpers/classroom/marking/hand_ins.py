@@ -9,7 +9,7 @@ from typing import Any
 
 from helpers.classroom.marking.key import FORMAT, Key
 from helpers.classroom.marking.sheets import reference
-from helpers.classroom.saved import Unreadable, files_in, read_cells
+from helpers.classroom.saved import GRADESCOPE_LIST, Cell, Unreadable, files_in, read_cells
 
 OPENING = re.compile(r"""problem_set\(\s*["']?([^"'()\n]{1,200})["']?\s*\)""")
 LAST_TIME = 1e10  # seconds since 1970, and well within what a date can hold
@@ -26,25 +26,30 @@ class HandIn:
 
 
 def read_hand_ins(folder: Path, key: Key) -> Iterator[HandIn]:
-    for path in files_in(folder):
+    for file in files_in(folder):
+        path = file.path
         if path.parent.name == "data" and path.suffix in (".csv", ".json"):
             continue  # the handout's own files, sent back with the notebook
-        name = path.relative_to(folder).as_posix()
+        if path.name == GRADESCOPE_LIST:
+            continue
+        name = str(path)
         try:
-            yield _hand_in(name, read_cells(path), key)
+            yield _hand_in(name, read_cells(file), key)
         except Unreadable as error:
             yield HandIn(name, error.status, str(error))
 
 
-def _hand_in(file: str, cells: list[tuple[str, list[str]]], key: Key) -> HandIn:
+def _hand_in(file: str, cells: list[Cell], key: Key) -> HandIn:
     assignment = key.setting["assignment"]
-    found = [record for _, outputs in cells for record in map(_record, outputs) if record]
+    found = [record for cell in cells for record in map(_record, cell.outputs) if record]
     records = [record for record in found if record["assignment"] == assignment]
     records.sort(key=lambda record: record["time"])
     if found and not records:
         return HandIn(file, "other set", f"Id {found[-1]['id']:.60} answered another handout.")
     if not records:
-        typed = [reference(assignment, id_) for code, _ in cells for id_ in OPENING.findall(code)]
+        typed = [
+            reference(assignment, id_) for cell in cells for id_ in OPENING.findall(cell.source)
+        ]
         owner = next((ref for ref in typed if ref in key.students), None)
         return HandIn(file, "not run", "It has no saved answers.", owner)
     if any(record["format"] != FORMAT for record in records):

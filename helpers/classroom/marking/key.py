@@ -4,12 +4,12 @@ It is a folder of JSON files that are only ever added to, and that only their ow
 """
 
 import json
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from helpers.classroom.marking.questions import Question, from_json
+from helpers.classroom.writing import write_whole
 
 FORMAT = 1
 
@@ -39,10 +39,7 @@ def add_to_key(folder: Path, name: str, content: dict[str, Any]) -> None:
     if path.exists():
         raise FileExistsError(f"{path} exists, and a key is never overwritten.")
     text = json.dumps({"format": FORMAT, **content}, allow_nan=False)
-    # A temporary file is private from the start, and a full disk leaves no half of a key.
-    with tempfile.NamedTemporaryFile("w", dir=place, delete=False) as staged:
-        staged.write(text)
-    Path(staged.name).rename(path)
+    write_whole(path, text.encode(), mode=0o600)
 
 
 def read_json(path: Path) -> dict[str, Any]:
