@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -19,9 +20,9 @@ from scipy.stats import norm
 from helpers import problem_set
 from helpers.classroom import cli, saved
 from helpers.classroom.kinds import Mistake
-from helpers.classroom.marking import questions
+from helpers.classroom.marking import assigning, questions
 from helpers.classroom.marking.key import read_key
-from helpers.classroom.marking.recipes import spread_like
+from helpers.classroom.marking.recipes import near, spread_like
 from helpers.locations import COURSE
 
 PRIVATE_SET = """
@@ -63,11 +64,12 @@ class Course:
         self.set, self.marks, self.shown = root / "quiz.py", root / "week" / "marks.csv", []
         self.set.write_text(PRIVATE_SET)
         self.inbox.mkdir()
+        monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
         monkeypatch.setattr(display, "display", lambda data, raw: self.shown.append(data))
 
-    def assign(self, roster="id,name\n007,Ann\nbo,Bo\ncy,Cy\n", name=None):
+    def assign(self, roster="id,name\n007,Ann\nbo,Bo\ncy,Cy\n", name=None, options=()):
         (self.root / "roster.csv").write_bytes(roster.encode())
-        run("assign", name or self.set, self.root / "roster.csv", self.week)
+        run("assign", name or self.set, self.root / "roster.csv", self.week, *options)
 
     def open(self, student):
         return problem_set(student, self.week / "handout")
@@ -81,11 +83,12 @@ class Course:
             work.answer(name, answer)
         cells = [new_code_cell(outputs=[new_output("display_data", data)]) for data in self.shown]
         path = self.inbox / (file or f"{student}.ipynb")
+        path.parent.mkdir(exist_ok=True)
         nbformat.write(new_notebook(cells=cells), path)
         return path
 
-    def grade(self):
-        run("grade", self.week, self.inbox)
+    def grade(self, place=None):
+        run("grade", self.week, place or self.inbox)
         return {row["id"] or row["file"]: row for row in read_csv(self.marks)}
 
     def resave(self, rows, edits):
@@ -118,6 +121,7 @@ def test_the_handout_gives_nothing_away_and_the_key_is_private(course):
 def test_a_late_joiner_changes_nothing_even_if_the_set_has(course):
     course.assign()
     before = contents(course.week)
+    del before[course.week / "key/class.json"]
     course.set.write_text(PRIVATE_SET.replace("20", "5"))
     course.assign("id\nlate\n7\n")
     assert before.items() <= contents(course.week).items()
@@ -154,6 +158,78 @@ def test_rosters_as_spreadsheets_save_them(course, roster, ids):
     assert {path.name for path in course.root.iterdir()} == {"in", "week", "quiz.py", "roster.csv"}
 
 
+CANVAS = f"""Student,ID,SIS User ID,SIS Login ID,Section,Essay (88),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,,10.00,(read only)
+"Lee, Ann",4411,1001,alee,A,9.00,90.00
+"Wit, Bo",4412,1002,bwit,A,,
+"Student, Test",4499,,{"5f" * 20},A,,
+"""
+NUMBERS, EMAILS = ["1001", "1002"], ["a@example.invalid", "b@example.invalid"]
+EXPORTS = {
+    "Canvas": (CANVAS, NUMBERS),
+    "Canvas, semicolons": ("\ufeff" + CANVAS.replace(",", ";"), NUMBERS),
+    "Canvas, no SIS ids": (CANVAS.replace("1001", "").replace("1002", ""), ["alee", "bwit"]),
+    "Moodle, grades": (
+        '"First name","Last name","ID number",Institution,Department,"Email address"\n'
+        "Ann,Lee,1001,,,{}\nBo,Wit,1002,,,{}\n",
+        NUMBERS,
+    ),
+    "Moodle, no ID numbers": ('Name,"ID number","Email address"\nAnn,,{}\nBo,,{}\n', EMAILS),
+    "Moodle, participants": (
+        '\ufeff"First name","Last name","Email address",Groups\nAnn,Lee,{},\nBo,Wit,{},\n',
+        EMAILS,
+    ),
+    "Moodle, users": ("id,username,email,idnumber\n3,al,{},1001\n4,bw,{},1002\n", NUMBERS),
+    "Gradescope": (
+        "First Name,Last Name,SID,Email,Role\nDi,Fox,,d@example.invalid,Instructor\n"
+        "Ann,Lee,1001,{},Student\nBo,Wit,1002,{},Student\nEd,Orr,7,e@example.invalid,TA\n",
+        NUMBERS,
+    ),
+    "numbers": ("id,name\n1001.0,Ann\n1002.0,Bo\n", NUMBERS),
+    "numbers with a comma": ("id;name\n1001,00;Ann\n1002,00;Bo\n", NUMBERS),
+    "not numbers": ("id,name\n1.0,Ann\n1.1,Bo\n", ["1.0", "1.1"]),
+}
+
+
+@pytest.mark.parametrize(("roster", "ids"), EXPORTS.values(), ids=EXPORTS)
+def test_class_lists_as_they_are_exported(course, capsys, roster, ids):
+    course.assign(roster.format(*EMAILS))
+    assert f"such as {ids[0]}." in capsys.readouterr().out
+    course.hand_in(ids[1])
+    rows = course.grade()
+    assert {id_: row["total"] for id_, row in rows.items()} == dict(zip(ids, "04"))
+    assert "Current Score" not in rows[ids[0]]
+
+
+@pytest.mark.parametrize(("heading", "id_"), [("sis login id", "alee"), ("ID", "4411")])
+def test_a_class_keeps_the_column_of_ids_that_it_began_with(course, heading, id_):
+    course.assign(CANVAS, options=["--id", heading])
+    course.assign(CANVAS + "Cy,4413,1003,cy,A,,\n")
+    rows = course.grade()
+    assert len(rows) == 3 and rows[id_]["SIS User ID"] == "1001"
+
+
+def test_ids_that_an_earlier_release_took_with_their_point_stay_so(course):
+    assigning.assign(str(course.set), [{"id": "1001.0"}], course.week)
+    course.assign("id,name\n1001.0,Ann\n1002.0,Bo\n")
+    assert course.grade()["1001.0"]["name"] == "Ann"
+
+
+def test_a_corrected_name_and_a_dropped_student_are_followed(course, capsys):
+    course.assign()
+    course.hand_in("bo", why="Because.")
+    course.resave(course.grade(), {"bo": {"q_why": "2"}, "cy": {"group": "mine"}})
+    course.assign("id,name,group\n7,Anne,A\ncy,Cy,B\n")
+    assert "dropped, with their marks kept: bo." in capsys.readouterr().out
+    for _ in range(2):
+        rows = course.grade()
+        assert (rows["007"]["name"], rows["cy"]["group"]) == ("Anne", "mine")
+        assert [rows["bo"][name] for name in ("name", "status", "total")] == ["Bo", "dropped", "6"]
+    course.assign()
+    assert course.grade()["bo"]["status"] == "marked"
+
+
 def test_a_workbook_that_has_dropped_the_zeros(course):
     book = Workbook()
     for row in (["ID", "Name"], [7, "Ann"], [], [12, "Bo"]):
@@ -172,6 +248,8 @@ def test_a_workbook_that_has_dropped_the_zeros(course):
         ("id\n7\n007\n", "twice"),
         ("id,name\n1,Ann\n,Bo\n", "no id"),
         ("id,name\n1.23457E+11,Ann\n", "rounded"),
+        ("Student,ID,SIS User ID,SIS Login ID\nAnn,4411,,\n", "no id under SIS User ID"),
+        ("Name,ID number,Email address\nAnn,1,a@x\nBo,,b@x\n", "no id under ID number.*--id"),
     ],
 )
 def test_a_bad_roster_is_refused_before_anything_is_made(course, roster, said):
@@ -257,7 +335,10 @@ def test_marking_again_keeps_what_a_person_entered(course):
     course.hand_in("007", why="Because.")
     course.hand_in("bo", mean=course.open("bo").table("series").y.sum())
     rows = course.grade()
-    assert "1  That is the sum." in (course.week / "summary.txt").read_text()
+    assert (
+        f"1  Too high. {questions.GUESS} That is the sum."
+        in (course.week / "summary.txt").read_text()
+    )
     edits = {"007": {"q_why": "1,5", "comment": "Schön; gut"}, "bo": {"q_mean": "1", "late": "yes"}}
     course.resave(rows, edits)
     for _ in range(2):
@@ -284,6 +365,119 @@ def test_a_spreadsheet_left_open_does_not_undo_a_late_hand_in(course):
     course.grade()
     course.resave(left_open, {"bo": {"q_why": "2"}, "007": {"total": "3"}})
     assert [row["total"] for row in course.grade().values()] == ["3", "6", "4"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [*(("q_why", cell) for cell in ["35", "3/4", "01. Mai", "-1", "2.5", "ok"]), ("total", "45")],
+)
+def test_an_impossible_mark_is_named_and_nothing_is_changed(course, column, cell):
+    course.assign()
+    course.hand_in("bo", why="Because.")
+    rows = course.grade()
+    course.resave(rows, {"bo": {column: cell}, "cy": {"q_mean": "1"}})
+    before = contents(course.week)
+    with pytest.raises(
+        SystemExit, match=f'id bo, column {column}: "{cell}" is not a number from 0'
+    ):
+        course.grade()
+    assert contents(course.week) == before
+    course.resave(rows, {"bo": {"q_why": "2"}, "cy": {"q_mean": "1"}})
+    assert [row["total"] for row in course.grade().values()] == ["0", "6", "1"]
+
+
+def test_late_work_is_added_wherever_it_is_put(course):
+    course.assign()
+    course.hand_in("007", why="On time.")
+    course.hand_in("bo", mean=0)
+    (course.inbox / "cut.ipynb").write_text("{")
+    course.resave(course.grade(), {"007": {"q_why": "2"}})
+    course.grade()
+    feedback = next(course.week.glob("feedback/007*"))
+    before = feedback.read_text()
+
+    late = course.hand_in("bo", "../late/bo.ipynb").parent
+    for place in (late, course.inbox, late):
+        rows = course.grade(place)
+        assert [row["total"] for row in rows.values()] == ["6", "4", "0", ""]
+        assert (rows["007"]["status"], rows["bo"]["status"]) == ("marked", "doubled")
+    shutil.rmtree(course.inbox)
+    course.hand_in("cy")
+    assert [row["total"] for row in course.grade().values()] == ["6", "4", "4"]
+    assert feedback.read_text() == before
+    assert "On time." in (course.week / "written.html").read_text()
+
+
+def test_a_file_that_is_taken_out_or_a_folder_named_by_mistake_leaves_no_trace(course):
+    course.assign()
+    course.hand_in("bo")
+    wrong = course.hand_in("bo", "by another.ipynb", mean=0)
+    assert course.grade()["bo"]["total"] == "2"
+    wrong.unlink()
+    (course.root / "essays").mkdir()
+    (course.root / "essays/essay.pdf").write_text("%PDF")
+    assert "essay.pdf" in course.grade(course.root / "essays")
+    rows = course.grade()
+    assert (len(rows), rows["bo"]["status"], rows["bo"]["total"]) == (3, "marked", "4")
+    assert course.grade(course.inbox.rename(course.root / "moved")) == rows
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "witbo_LATE_4412_901_quiz-1.ipynb",
+        "Bo Wit_72_assignsubmission_file/quiz.ipynb",
+        "assignment_5_export/submission_12/quiz.ipynb",
+    ],
+)
+def test_downloads_are_marked_without_being_unpacked(course, place):
+    course.assign()
+    own = course.inbox / "own.zip"
+    with zipfile.ZipFile(own, "w") as archive:
+        archive.write(course.hand_in("cy"), "handout/quiz.ipynb")
+        archive.writestr("handout/data/questions.json", "{}")
+    with zipfile.ZipFile(course.root / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(course.hand_in("bo"), place)
+        archive.write(own, "cy_4413_902_own.zip")
+        archive.writestr("assignment_5_export/submission_metadata.yml", "---")
+        archive.writestr("__MACOSX/._quiz.ipynb", "")
+    rows = course.grade(course.root / "all.zip")
+    assert [row["total"] for row in rows.values()] == ["0", "4", "4"] and rows["bo"][
+        "file"
+    ] == place
+
+
+def test_the_marker_is_told_of_a_program_that_stan_rejects(course):
+    course.assign()
+    course.hand_in("bo", program="parameters { real x } model { }")
+    course.hand_in("cy", program="parameters { real x; } model { }")
+    rows = course.grade()
+    assert "Stan does not accept" in rows["bo"]["note"] and not rows["cy"]["note"]
+    assert (course.week / "written.html").read_text().count("Stan does not accept") == 1
+
+
+def test_a_class_that_release_0_2_assigned_and_marked(course):
+    zipfile.ZipFile(Path(__file__).parent / "releases/0.2.0-class.zip").extractall(course.root)
+    old_rows = {row["id"]: row for row in read_csv(course.marks)}
+    feedback = {path: path.read_text("utf-8") for path in course.week.glob("feedback/[0b]*")}
+    written = BeautifulSoup((course.week / "written.html").read_bytes(), "html.parser")("pre")
+
+    course.assign("id,name\n007,Ann\nbo,Bo\ncy,Cy\ndi,Di\n", name="3")
+    gauges = course.open("di").table("gauges")
+    course.hand_in("di", "../late/di.ipynb", bias=(gauges.b - gauges.a).mean())
+    for place in ("late", "late", "in"):
+        rows = course.grade(course.root / place)
+        assert rows["007"] == old_rows["007"] and rows["bo"] == old_rows["bo"]
+        assert (rows["cy"]["status"], rows["cy"]["q_bias"], rows["di"]["total"]) == (
+            "marked",
+            "2",
+            "2",
+        )
+        page = BeautifulSoup((course.week / "written.html").read_bytes(), "html.parser")
+        assert page("pre")[:2] == written and len(page("pre")) == 3
+        if place == "late":
+            assert len(feedback) == 2
+            assert {path: path.read_text("utf-8") for path in feedback} == feedback
 
 
 def test_marks_that_cannot_be_read_are_left_alone(course):
@@ -326,6 +520,26 @@ def test_paths_are_read_either_way_round_and_as_statsmodels_gives_them():
         question.tidy(paths[:100])
 
 
+@pytest.mark.parametrize(
+    ("answer", "share", "finding"),
+    [
+        (11, 1, "Right."),
+        (21, 1, "Right."),
+        (8.5, 0.5, "A little too low."),
+        (22.5, 0.5, "A little too high."),
+        (7.9, 0, "Too low."),
+        (11.9, 0.5, f"A little too high. {questions.GUESS} Twelve."),
+        (12.8, 0, f"Too high. {questions.GUESS} Thirteen."),
+    ],
+)
+def test_a_near_miss_earns_half_and_a_cause_is_only_suggested(answer, share, finding):
+    question = questions.Number("name", "")
+    target = near(10, 1, {"Twelve.": 12, "Thirteen.": 13}, also=[(20, 22)])
+    assert question.mark(answer, target)[:2] == (share, finding)
+    as_released = {"kind": "Number", "name": "name", "prompt": ""}
+    assert questions.from_json(as_released).mark(answer, target).share == int(share)
+
+
 def test_feedback_writes_large_numbers_out():
     target = {"value": 7_030_941.2, "tolerance": 218_000, "mistakes": {}}
     assert questions.Number("name", "").mark(0.25, target).detail == (
@@ -346,7 +560,7 @@ def test_the_loss_is_the_normal_distribution_s(centre, width):
 
 def test_the_contest(course):
     course.assign(name="contest")
-    course.assign("id\nlate\n", name="contest")
+    course.assign("id\nbo\ncy\nlate\n", name="contest")
     assert course.open("late").table("daily").equals(course.open("bo").table("daily"))
     targets = read_key(course.week).setting["shared"]["targets"]
     course.hand_in("bo", **{name: np.tile(t["actual"], (3, 1)) for name, t in targets.items()})
@@ -358,6 +572,11 @@ def test_the_contest(course):
     assert next(iter(board.items())) == ("bo", "0.000") and board["(seasonal naive)"] == "1.000"
     assert board["cy"] == board["(forecast)"]
     assert rows["bo"]["status"] == "marked"
+
+    before = read_csv(course.week / "leaderboard.csv")
+    (course.week / ".hand-ins.json").unlink()  # as release 0.2 would have left the folder
+    course.grade(course.hand_in("late", "../late/late.ipynb").parent)
+    assert read_csv(course.week / "leaderboard.csv") == before
 
 
 def test_a_set_taken_alone(course, capsys):
@@ -412,7 +631,7 @@ def test_a_stan_set_from_the_handout_to_the_marks(course, monkeypatch):
         if cell.source.startswith("work.answer"):
             cell.source = cell.source.replace("...", cell.source.split('"')[1])
     NotebookClient(notebook, resources={"metadata": {"path": home}}).execute()
-    assert "Every answer is recorded" in notebook.cells[-1].outputs[0].data["text/plain"]
+    assert "Every answer is recorded" in notebook.cells[-1].outputs[-1].data["text/html"]
     nbformat.write(notebook, course.inbox / "Untitled.ipynb")
     row = course.grade()["007"]
     assert (row["total"], row["out_of"], row["to_mark"]) == ("12", "16", "1")

@@ -1,5 +1,7 @@
 """Simulated students take each set: two in sound ways, one by shortcuts, and one by copying.
 
+Where another common method answers a question, such as the airline model, a third uses that.
+
 The solvers see only the student's tables. To print the rates over a larger class, with new data:
 SECRET=anything STUDENTS=100 pytest -s tests/test_problem_sets.py
 """
@@ -14,6 +16,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, signal, stats
 from statsmodels.tsa.ar_model import ar_select_order
+from statsmodels.tsa.seasonal import STL
 
 from helpers import acf, adf, decompose, ema, fit_ar, seasonal_naive
 from helpers.classroom.marking.assigning import draw_from, find_set, load_set
@@ -417,6 +420,83 @@ def contest(how, **tables):
     return answers
 
 
+def arima_paths(y, steps, **orders):
+    fit = sm.tsa.ARIMA(np.asarray(y), **orders).fit()
+    return fit.simulate(steps, anchor="end", repetitions=1000, rng=0).reshape(steps, -1).T
+
+
+def other01(earlier, plant):
+    period, grows = earlier["period"], earlier["season"] == "multiplicative"
+    y = plant.bottles.to_numpy(float)
+    parts = STL(np.log(y) if grows else y, int(period), seasonal=13).fit()
+    top = parts.seasonal[589 - period // 2 :][:period].max()
+    smoothing = sm.tsa.SimpleExpSmoothing(plant.scrap.to_numpy(), "estimated").fit()
+    return {
+        "peak": np.exp(parts.trend[589]) * np.expm1(top) if grows else top,
+        "next_scrap": smoothing.forecast(1),
+    }
+
+
+def other02(earlier, timber, trade):
+    order = earlier["order"], int(earlier["kind"] == "difference"), 0
+    paths = arima_paths(timber.price, 12, order=order)
+    return {"prices": paths, "risk": np.mean(paths.max(axis=1) > timber.limit[1])}
+
+
+def other03(earlier, gauges):
+    """From gauge a alone."""
+    paths = arima_paths(gauges.a, 14, order=(0, 1, 1))
+    return {"readings": paths, "risk": np.mean(paths.min(axis=1) < gauges.limit[1])}
+
+
+def other04(earlier, tower, chains):
+    y, unit = tower.lean.to_numpy(), tower.lean.diff().std()
+    trend = {"level": "llevel", "smooth": "strend"}[earlier["trend"]]
+    fit = sm.tsa.UnobservedComponents((y - y[0]) / unit, trend).fit(disp=False)
+    times = 1 + (trend == "strend")
+    return {
+        "sigma_obs": unit * np.sqrt(fit.params[0]),
+        "hindsight": y[0] + unit * fit.level.smoothed[59],
+        "leans": y[0] + unit * arima_paths((y - y[0]) / unit, 8, order=(0, times, times)),
+    }
+
+
+def other05(earlier, museum):
+    y = museum.visitors.to_numpy(float)
+    z, back = y / y.std(), lambda values: values * y.std()
+    if earlier["scale"] == "log":
+        z, back = np.log(y), np.exp
+    paths = back(arima_paths(z, 12, order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)))
+    parts = STL(z, 12, seasonal=13).fit()
+    level, july, january = back(parts.trend[-1] + np.r_[0, parts.seasonal[[-6, -12]]])
+    return {
+        "adjusted": level,
+        "summer": 100 * (july - january) / level,
+        "visitors": paths,
+        "tickets": np.quantile(paths.sum(axis=1), 0.95),
+    }
+
+
+def other07(earlier, till, tyres):
+    days = till.asfreq("D")
+    y = days.takings.where(days.takings.between(0, 3 * days.takings.median())).to_numpy()
+    unit = np.nanstd(np.diff(y))
+    fit = sm.tsa.ARIMA(y / unit, days.sign.ffill().to_numpy(), order=(0, 1, 1)).fit()
+    stock = np.ceil(tyres.sold.rolling(7).sum().quantile(0.95))
+    return {"effect": unit * fit.params[0], "stock": stock}
+
+
+def other08(earlier, works, plan):
+    rows = works.assign(dose=works.dose.shift(earlier["delay"])).dropna()
+    fit = ols(rows.hardness, rows.dose).get_robustcov_results("HAC", maxlags=5)
+    return {"effect": fit.params[0], "standard_error": fit.bse[0]}
+
+
+def other09(earlier, network, outlook):
+    week, warmth = np.eye(7)[network.index.dayofweek][:, 1:], network.temperature
+    return {"holiday": ols(network.heat, network.holiday, week, warmth, warmth**2).params[0]}
+
+
 def tables_of(student):
     tables = {}
     for name, text in student["tables"].items():
@@ -426,6 +506,9 @@ def tables_of(student):
 
 
 SOLVERS = [set01, set02, set03, set04, set05, set06, set07, set08, set09, set10, contest]
+# Each is given the first solver's answers, for choices such as whether to take logs.
+OTHERS = {set01: other01, set02: other02, set03: other03, set04: other04, set05: other05}
+OTHERS |= {set07: other07, set08: other08, set09: other09}
 SLOW = [set05, contest]  # these call the course's and statsmodels' own fits, so fewer take them
 
 
@@ -438,8 +521,11 @@ def test_sound_work_earns_the_marks_and_shortcuts_and_copying_do_not(solve):
     students = [draw_from(recipe, f"{SECRET} {number}") for number in range(count)]
     shares = defaultdict(lambda: defaultdict(list))
     for student, neighbour in zip(students, students[1:] + students[:1]):
-        for how in (0, 1, "shortcut"):
-            for name, answer in solve(how, **tables_of(student)).items():
+        answers = {how: solve(how, **tables_of(student)) for how in (0, 1, "shortcut")}
+        if solve in OTHERS:
+            answers["other"] = OTHERS[solve](answers[0], **tables_of(student))
+        for how in answers:
+            for name, answer in answers[how].items():
                 plain = questions[name].tidy(answer)
                 shares[how][name].append(
                     questions[name].mark(plain, student["targets"][name]).share
@@ -453,5 +539,5 @@ def test_sound_work_earns_the_marks_and_shortcuts_and_copying_do_not(solve):
     earned = rates.mul(points, axis=0).sum() / rates.notna().mul(points, axis=0).sum()
     print(earned.round(2).to_dict())
     assert set(shares[0]) == set(students[0]["targets"])
-    assert min(earned[0], earned[1]) >= 0.85
+    assert min(earned[0], earned[1], earned.get("other", 1)) >= 0.85
     assert max(earned["shortcut"], earned["copied"]) <= 0.35

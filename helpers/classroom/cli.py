@@ -11,7 +11,8 @@ from helpers.classroom.checkout import bring_along
 from helpers.classroom.class_progress import class_progress
 from helpers.classroom.layout import lay_out, work_folder
 from helpers.classroom.marking import assigning, grading
-from helpers.classroom.marking.sheets import read_roster
+from helpers.classroom.marking.key import read_key
+from helpers.classroom.marking.rosters import read_roster
 from helpers.classroom.setup_check import setup_report
 from helpers.classroom.writing import BACKUPS, sole_writer
 from helpers.locations import COURSE
@@ -53,8 +54,16 @@ def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) 
     print(f"Added {len(outcomes['added'])} files and updated {len(outcomes['updated'])}.")
 
 
-def assign(name: str, roster: Path, folder: Path) -> None:
-    notebook, joined = assigning.assign(name, read_roster(roster), folder)
+def assign(name: str, roster: Path, folder: Path, id_column: str | None) -> None:
+    before = read_key(folder).students if (folder / "key" / "set.json").exists() else {}
+    ids = {ref: student["roster"]["id"] for ref, student in before.items()}
+    students, heading = read_roster(roster, id_column, ids.values())
+    notebook, joined = assigning.assign(name, students, folder)
+    print(
+        f"Students must type the id that is in the column {heading}, such as {students[0]['id']}."
+    )
+    if dropped := ", ".join(ids[ref] for ref in read_key(folder).dropped):
+        print(f"Not on this roster, so shown as dropped, with their marks kept: {dropped}.")
     print(f"Added {joined} students. Give the class all of {notebook.parent}, and nothing else.")
     print(f"Keep a copy of {folder / 'key'}: nothing can be marked without it.")
 
@@ -105,7 +114,8 @@ def main(arguments: list[str] | None = None) -> None:
     which_set = "1 to 10, contest, or the path of your own set"
     command = commands.add_parser("assign", help="make a problem set's handout and key for a class")
     command.add_argument("name", metavar="set", help=which_set)
-    command.add_argument("roster", type=Path, help="a CSV or xlsx file with a column id")
+    command.add_argument("roster", type=Path, help="a class list, as a CSV or xlsx file")
+    command.add_argument("--id", dest="id_column", metavar="HEADING", help="of its column of ids")
     command.add_argument("folder", type=Path, help="for the handout, the key and the marks")
     command.set_defaults(run=assign)
 

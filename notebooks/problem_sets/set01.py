@@ -78,12 +78,17 @@ def draw(rng: np.random.Generator) -> Draw | None:
 
     other_size = trend.mean() + trend[589] - size[589]
     targets = {
-        "period": near(period, 0, {"That is two turns of the rota.": 2 * period}),
+        "period": near(period, 0, {"That is twice the period.": 2 * period}),
         "season": one_of(season, "See whether the rota's highs and lows grow with the trend."),
         "peak": near(
-            peak, 0.12 * peak, {"That is the other kind of season's.": other_size * pattern.max()}
+            peak,
+            0.12 * peak,
+            {
+                "That treats an additive season as multiplicative, or the reverse.": other_size
+                * pattern.max()
+            },
         ),
-        "echo": near(echo, 0, {"That is the rota, which must come out first.": period}),
+        "echo": near(echo, 0, {"That is the rota's period. Remove the season first.": period}),
         "next_scrap": near(best, tolerance, {"That is the last value, unsmoothed.": scrap[-1]}),
     }
     truth = f"The season is {season}, of period {period}. The only echo is at lag {echo}."

@@ -94,8 +94,8 @@ def draw(rng: np.random.Generator) -> Draw | None:
     elif fault == "narrow":
         chains[odd] *= 0.45
 
-    mistakes = {"That is the filter's, which ignores later weeks.": then}
-    mistakes["That is the measurement, error and all."] = lean[59]
+    mistakes = {"That is the filter's estimate, which ignores later weeks.": then}
+    mistakes["That is the measurement, which includes its error."] = lean[59]
     targets = {
         "fault": one_of(fault, FAULTS[fault]),
         "trend": one_of(trend, "A slope makes the differences persist. A level's cancel in part."),

@@ -1,8 +1,10 @@
 """Structural models with a trend and a season."""
 
+import warnings
 from typing import Any
 
 import numpy as np
+from statsmodels.tsa.arima.model import ARIMA
 
 from helpers import (
     fit_structural,
@@ -11,7 +13,9 @@ from helpers import (
 )
 from helpers.classroom.marking.questions import Choice, Number, Quantiles, Text
 from helpers.classroom.marking.recipes import (
+    PATHS,
     Draw,
+    arma,
     dates,
     filtered_paths,
     log_uniform,
@@ -99,19 +103,40 @@ def draw(rng: np.random.Generator) -> Draw | None:
     mistakes = {
         "That adds up each month's 95% point.": np.quantile(months, 0.95, axis=0).sum(),
         "That takes the months as independent.": np.quantile(shuffled_totals, 0.95),
-        "That runs out in one year of two.": np.median(totals),
+        "That is the median, so the tickets would run out in half of all years.": np.median(totals),
     }
+    airline = np.quantile(in_visitors(_airline_paths(rng, y)).sum(axis=1), 0.95)
+    low, high = airline - 0.35 * totals.std(), airline + 0.35 * totals.std()
+    if any(low <= wrong <= high for wrong in mistakes.values()):
+        return None  # a sound answer must not look like a mistake
+
+    # Where the season drifts, the data says less about what it is now.
+    contrast = np.eye(len(state))[7] + (np.arange(len(state)) >= 2)
+    summer_sd = np.sqrt(contrast @ now.covs[-1] @ contrast)
+    summer_tolerance = 100 * (in_visitors(state[0] + 1.5 * summer_sd) - level) / level
     targets = {
         "scale": one_of(scale, "See whether the season and the noise grow with the level."),
-        "adjusted": near(level, tolerance, {"That is the last month, season and all.": last}),
+        "adjusted": near(
+            level,
+            tolerance,
+            {"That is the last month's value, with its season and noise still in it.": last},
+        ),
         "summer": near(
             100 * (july - january) / level,
-            4 if scale == "log" else 2,
+            max(summer_tolerance, 4 if scale == "log" else 2),
             {"That is a percentage of January, and not of the level.": 100 * (july / january - 1)},
         ),
         "visitors": spread_like(paths, 0.2),
-        "tickets": near(np.quantile(totals, 0.95), 0.65 * totals.std(), mistakes),
+        "tickets": near(np.quantile(totals, 0.95), 0.65 * totals.std(), mistakes, [(low, high)]),
     }
     changing = "drifts" if model.state_sd[2] > 0.005 else "hardly changes"
     truth = f"On the {scale} scale it is a local linear trend, with a season that {changing}."
     return Draw({"museum": museum}, targets, truth)
+
+
+def _airline_paths(rng: np.random.Generator, y: np.ndarray) -> np.ndarray:
+    """Twelve months by ARIMA(0,1,1)(0,1,1), whose seasonal terms add no spread within a year."""
+    with warnings.catch_warnings(action="ignore"):  # about where the search starts
+        fit = ARIMA(100 * y, order=(0, 1, 1), seasonal_order=(0, 1, 1, 12)).fit(cov_type="none")
+    ma, _, variance = fit.params
+    return (fit.forecast(12) + arma(rng.normal(0, variance**0.5, (PATHS, 12)), [1], [ma])) / 100

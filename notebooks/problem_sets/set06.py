@@ -92,7 +92,12 @@ def draw(rng: np.random.Generator) -> Draw | None:
         return None
     targets = {
         "scaled_error": near(
-            mase, 0.01, {"That has the RMSE on top.": np.std(demand - acme) / change}
+            mase,
+            0.01,
+            {
+                "That divides the RMSE, and not the mean absolute error.": np.std(demand - acme)
+                / change
+            },
         ),
         "better": one_of(better, f"Acme's lead is {z:.1f} standard errors."),
         "intervals": one_of(intervals, f"They held {held:.0%} of the weeks."),

@@ -98,16 +98,27 @@ def draw(rng: np.random.Generator) -> Draw | None:
     elif abs(variance / mean - 1) > 0.1:
         return None
 
+    seen = np.quantile(np.convolve(sold, np.ones(7), "valid"), 0.95)  # of the past weeks' totals
     mistakes = {
         "That is seven times one day's 95% point.": 7 * np.quantile(sold, 0.95),
         "That takes the sales as Poisson.": np.quantile(as_poisson, 0.95),
-        "That runs out in one week of two.": 7 * mean,
+        "That is the mean, so the tyres would run out in about half of all weeks.": 7 * mean,
     }
     targets = {
-        "gaps": near(len(spoilt) - 1, 0, {"Some gaps are written as a code.": len(absent)}),
-        "effect": near(estimate, 0.75 * error, {"That is after less before.": before_after}),
+        "gaps": near(
+            len(spoilt) - 1,
+            0,
+            {"That counts only the missing rows. Some gaps are written as a code.": len(absent)},
+        ),
+        "effect": near(
+            estimate,
+            0.75 * error,
+            {"That is the mean after the sign minus the mean before it.": before_after},
+        ),
         "counts": one_of(counts, f"The variance is {variance / mean:.1f} times the mean."),
-        "stock": near(np.quantile(totals, 0.95), 1 + 0.3 * totals.std(), mistakes),
+        "stock": near(
+            np.quantile(totals, 0.95), 1 + 0.3 * totals.std(), mistakes, [(seen - 1, seen + 1)]
+        ),
     }
     tables = {"till": till.drop(till.index[absent]), "tyres": table(dates(n, "D"), sold=sold)}
     truth = (

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from statsmodels.regression.linear_model import OLS
 
 from helpers import (
     acf,
@@ -36,7 +37,12 @@ QUESTIONS = [
         "errors", "Which model suits the regression's errors?", options=["AR(1)", "AR(2)", "MA(1)"]
     ),
     Number("effect", "By how much does one more unit of dose change the hardness?"),
-    Number("standard_error", "What is the standard error, or posterior sd, of that effect?"),
+    Number(
+        "standard_error",
+        """What is the standard error, or posterior sd, of that effect? It must allow for the
+        autocorrelation of the errors. Take it from a regression with ARMA errors or, if you used
+        ordinary least squares, give the Newey-West standard error with 4 to 20 lags.""",
+    ),
     Stan(
         "program",
         """Write your regression, with its errors, in Stan. The likelihood may leave out the first few
@@ -57,7 +63,7 @@ def draw(rng: np.random.Generator) -> Draw | None:
         "AR(2)": ([rng.uniform(1.1, 1.3), -rng.uniform(0.4, 0.55)], []),
         "MA(1)": ([], [rng.uniform(0.65, 0.85)]),
     }
-    errors = rng.choice(list(models))
+    errors = rng.choice(list(models), p=[0.2, 0.2, 0.6])  # MA(1) is the most often redrawn
     ar, ma = models[errors]
     doses = 20 + arma(rng.normal(size=8 + n + 12), [rng.uniform(0.2, 0.7)])
     acting = doses[8 - delay :][: n + 12]
@@ -69,9 +75,13 @@ def draw(rng: np.random.Generator) -> Draw | None:
     columns = np.array([hardness, np.ones(n), acting[:n]])
     white = arma(columns, np.negative(ma), np.negative(ar))[:, 20:]
     (intercept, estimate), (_, error), _ = regress(*white)
-    _, (_, plain_error), _ = regress(*columns)
-    if 0.75 < plain_error / error < 1.25:  # the errors' model must matter
-        return None
+    # A student has no doses from before the first hour.
+    plain = OLS(hardness[delay:], columns[1:, delay:].T).fit()
+    plain_estimate, plain_error = plain.params[1], plain.bse[1]
+    newey_west = [plain.get_robustcov_results("HAC", maxlags=k).bse[1] for k in range(4, 21)]
+    low, high = 0.98 * min(newey_west), 1.02 * max(newey_west)
+    if 0.7 <= plain_error / error <= 1.3 or low - plain_error < 0.15 * error:
+        return None  # ignoring the autocorrelation must not come near either sound answer
     left = hardness - intercept - estimate * acting[:n]
     surprises = arma(left, np.negative(ma), np.negative(ar))
     if abs(acf(surprises, 3)[1:]).max() > 1.5 / np.sqrt(n):  # and no other may fit better
@@ -81,9 +91,14 @@ def draw(rng: np.random.Generator) -> Draw | None:
     targets = {
         "delay": near(delay),
         "errors": one_of(errors, "Read the ACF and PACF of the residuals, then compare AICc."),
-        "effect": near(estimate, error),
+        "effect": near(
+            estimate, error, also=[(plain_estimate - error / 4, plain_estimate + error / 4)]
+        ),
         "standard_error": near(
-            error, 0.15 * error, {"That takes the errors as independent.": plain_error}
+            error,
+            0.15 * error,
+            {"That takes the errors as independent.": plain_error},
+            [(low, high)],
         ),
         "hardness": spread_like(paths, 0.1),
     }

@@ -98,9 +98,12 @@ def draw(rng: np.random.Generator) -> Draw | None:
     if not 0.25 < weight < 0.6:
         return None
 
-    mistakes = {"That trusts one week entirely.": opening, "That ignores its week.": centre}
+    mistakes = {
+        "That is the new shop's one week, with no pooling.": opening,
+        "That is the other shops' mean, without the new shop's week.": centre,
+    }
     wrong_risks = {
-        "That is an average day's.": on_average,
+        "That is for an average day, and not for tomorrow.": on_average,
         "That is the 5% value at risk.": 1.645 * np.sqrt(variance),
         "Give the loss as a positive number.": -at_risk,
     }

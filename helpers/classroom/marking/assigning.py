@@ -11,7 +11,7 @@ import nbformat
 import numpy as np
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from helpers.classroom.marking.key import FORMAT, Key, add_to_key, read_key
+from helpers.classroom.marking.key import FORMAT, Key, add_to_key, follow_roster, read_key
 from helpers.classroom.marking.questions import Stan, Text, to_json
 from helpers.classroom.marking.sheets import Row, reference
 from helpers.classroom.writing import sole_writer
@@ -26,12 +26,13 @@ answer with its `work.answer` call. That checks the form of an answer, and not w
 To change an answer, run its cell again. The data is simulated, and the marks allow for chance."""
 HAND_IN = """## Hand in
 
-Only what is saved under the cells is marked, so don't clear the outputs. Run the last cell to see
-that nothing is missing, **save the notebook**, and hand in this one file, under any name."""
+Only what is saved under the cells is marked, so don't clear the outputs. Run the last cell, which
+lists the answers that will be marked. Then **save the notebook**, and hand in this one file, under
+any name."""
 MARK_IT = """## Your marks
 
-The last cell marks what you have recorded, and shows the answers. Take off its `#` when you have
-finished. For fresh data, run `timeseries-course practise` again with another folder."""
+The last cell marks what you have recorded, and shows the answers. Remove its `#` when you have
+finished. For fresh data, run `timeseries-course practise` again, and add the name of a new folder."""
 
 
 def find_set(name: str) -> Path:
@@ -88,7 +89,10 @@ def assign(name: str, roster: list[Row], folder: Path, alone: bool = False) -> t
             raise ValueError(f"{folder} holds the key of {key.setting['name']}. Name another.")
         if not alone and key.setting["source"] != path.read_text("utf-8-sig"):
             print(f"{path.name} has changed. This class keeps the version that it was given.")
-        joined = _add_students(key, roster, folder)
+        listed = {reference(key.setting["assignment"], row["id"]): row for row in roster}
+        joined = _add_students(key, listed, folder)
+        if not alone:
+            follow_roster(folder, key, listed)
         return _write_handout(read_key(folder), folder / "handout", alone), joined
 
 
@@ -110,9 +114,8 @@ def _setting(path: Path) -> dict[str, Any]:
     }
 
 
-def _add_students(key: Key, roster: list[Row], folder: Path) -> int:
+def _add_students(key: Key, listed: dict[str, Row], folder: Path) -> int:
     setting = key.setting
-    listed = {reference(setting["assignment"], row["id"]): row for row in roster}
     new = [ref for ref in listed if ref not in key.students]
     recipe = load_set(setting["source"], setting["name"]) if new else {}
     for position, ref in enumerate(new, len(key.students)):
@@ -128,7 +131,7 @@ def _write_handout(key: Key, handout: Path, alone: bool) -> Path:
             (handout / "data" / f"{ref}-{name}.csv").write_text(text, "utf-8")
     public = {"format": FORMAT, "assignment": key.setting["assignment"]}
     public["questions"] = [
-        {field: saved[field] for field in saved if field != "guide"}
+        {field: saved[field] for field in saved if field not in ("guide", "near_miss")}
         for saved in key.setting["questions"]
     ]
     (handout / "data" / "questions.json").write_text(json.dumps(public, indent=1), "utf-8")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.classroom.marking.key import FORMAT, Key, read_json
-from helpers.classroom.marking.reports import column, total
+from helpers.classroom.marking.marks import column, total
 from helpers.classroom.marking.sheets import Row, as_number, as_text, csv_bytes, read_rows
 from helpers.classroom.writing import back_up, write_whole
 
@@ -54,19 +54,32 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
 def _saved_rows(path: Path) -> list[Row]:
     if not path.exists():
         return []
+    advice = "It may hold your marks, so I have left it. Fix it, or move it away."
     try:
-        return read_rows(path, "ref")
+        rows = read_rows(path, ["ref"])
     except ValueError as error:
-        raise ValueError(
-            f"{error} It may hold your marks, so I have left it. Mend it, or move it away."
-        ) from None
+        raise ValueError(f"{str(error).strip()} {advice}") from None
+    return [
+        {"ref" if name.casefold() == "ref" else name: row[name] for name in row} for row in rows
+    ]
+
+
+def _impossible_marks(key: Key, student: str, cells: Row) -> list[str]:
+    most = {column(question.name): question.points for question in key.questions}
+    most["total"] = sum(most.values())
+    return [
+        f'  id {student}, column {name}: "{cells[name]}" is not a number from 0 to {most[name]}.'
+        for name in most
+        if name in cells
+        and ((mark := as_number(cells[name])) is None or not 0 <= mark <= most[name])
+    ]
 
 
 def _take_entries(
     saved_rows: list[Row], key: Key, automatic: dict[str, Row], record: dict[str, Any]
 ) -> list[Row]:
     """Put a person's entries into the record. Returns any rows of theirs that match none of ours."""
-    others, seen = [], set()
+    others, seen, faults = [], set(), []
     for saved in saved_rows:
         ref = saved["ref"].partition("-")[0]
         written = record["written"].get(saved["ref"]) or automatic.get(ref, {})
@@ -75,9 +88,17 @@ def _take_entries(
         if ref not in automatic or ref in seen:
             if cells or not ref:
                 others.append(saved)
-        elif cells != before:
-            record["entered"][ref] = {"cells": cells, "answered": written.get("answered")}
+            continue
         seen.add(ref)
+        if ref in key.students:
+            faults += _impossible_marks(key, key.students[ref]["roster"]["id"], cells)
+        if cells != before:
+            record["entered"][ref] = {"cells": cells, "answered": written.get("answered")}
+    if faults:
+        advice = (
+            f"Correct or empty these cells of {MARKS}, and run this again. I have not changed it."
+        )
+        raise ValueError("\n".join([advice, *faults]))
     return others
 
 
@@ -85,7 +106,7 @@ def _entries(key: Key, ref: str, saved: Row, written: Row, before: Row) -> Row:
     """The cells that are a person's. Emptying one gives it back, and deleting its column doesn't."""
     # A spreadsheet alters ids and dates by itself, so the roster's columns are written afresh.
     roster = key.students.get(ref, {}).get("roster", {})
-    ours = ALWAYS_OURS | set(map(roster_column, roster))
+    ours = ALWAYS_OURS | (set(map(roster_column, roster)) & set(written) - set(before))
     entries = {name: cell for name, cell in before.items() if name not in saved}
     for name, cell in saved.items():
         if not cell or name in ours:

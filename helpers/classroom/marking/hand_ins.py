@@ -8,11 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from helpers.classroom.marking.key import FORMAT, Key
+from helpers.classroom.marking.marks import Answers, tidied
+from helpers.classroom.marking.questions import LONGEST_TEXT
 from helpers.classroom.marking.sheets import reference
-from helpers.classroom.saved import GRADESCOPE_LIST, Cell, Unreadable, files_in, read_cells
+from helpers.classroom.saved import (
+    GRADESCOPE_LIST,
+    Cell,
+    Unreadable,
+    checksum,
+    files_in,
+    read_cells,
+)
 
 OPENING = re.compile(r"""problem_set\(\s*["']?([^"'()\n]{1,200})["']?\s*\)""")
 LAST_TIME = 1e10  # seconds since 1970, and well within what a date can hold
+Record = dict[str, Any]  # what `problem_set` saves in a cell's output
 
 
 @dataclass
@@ -21,54 +31,88 @@ class HandIn:
     status: str
     note: str = ""
     ref: str | None = None  # None if it belongs to nobody on the roster
-    time: float = 0
-    answers: dict[str, Any] = field(default_factory=dict)
+    time: float = 0  # of its latest answer, or 0 if it has none
+    answers: Answers = field(default_factory=dict)
+    stan_errors: dict[str, str] = field(default_factory=dict)
+    source: str = ""  # the folder or zip file that it came in
+    # Only if it was rebuilt from reports, which give these in place of the answers.
+    marks: dict[str, list[Any]] = field(default_factory=dict)
+    score: float | None = None
 
 
 def read_hand_ins(folder: Path, key: Key) -> Iterator[HandIn]:
     for file in files_in(folder):
         path = file.path
-        if path.parent.name == "data" and path.suffix in (".csv", ".json"):
-            continue  # the handout's own files, sent back with the notebook
-        if path.name == GRADESCOPE_LIST:
+        is_from_the_handout = path.parent.name == "data" and path.suffix in (".csv", ".json")
+        if is_from_the_handout or path.name == GRADESCOPE_LIST:
             continue
-        name = str(path)
         try:
-            yield _hand_in(name, read_cells(file), key)
+            yield _hand_in(str(path), read_cells(file), key)
         except Unreadable as error:
-            yield HandIn(name, error.status, str(error))
+            yield HandIn(str(path), error.status, str(error))
+
+
+def records_in(cells: list[Cell]) -> list[Record]:
+    return [record for cell in cells for record in map(_record, cell.outputs) if record]
+
+
+def latest_answers(records: list[Record], ref: str) -> dict[str, Record]:
+    """One student's last record for each question."""
+    return {
+        str(record["question"]): record
+        for record in sorted(records, key=lambda record: record["time"])
+        if "question" in record and reference(record["assignment"], record["id"]) == ref
+    }
+
+
+def was_edited(record: Record, cells: list[Cell]) -> bool:
+    """Whether the notebook no longer has the code that gave this answer."""
+    return not set(str(record.get("code", "")).split()) <= {checksum(cell.source) for cell in cells}
 
 
 def _hand_in(file: str, cells: list[Cell], key: Key) -> HandIn:
     assignment = key.setting["assignment"]
-    found = [record for cell in cells for record in map(_record, cell.outputs) if record]
+    found = records_in(cells)
     records = [record for record in found if record["assignment"] == assignment]
-    records.sort(key=lambda record: record["time"])
     if found and not records:
         return HandIn(file, "other set", f"Id {found[-1]['id']:.60} answered another handout.")
     if not records:
-        typed = [
-            reference(assignment, id_) for cell in cells for id_ in OPENING.findall(cell.source)
-        ]
+        typed = [reference(assignment, id_) for c in cells for id_ in OPENING.findall(c.source)]
         owner = next((ref for ref in typed if ref in key.students), None)
         return HandIn(file, "not run", "It has no saved answers.", owner)
     if any(record["format"] != FORMAT for record in records):
         return HandIn(file, "other version", "Upgrade the course to read its answers.")
 
-    answered = [record for record in records if "question" in record]
-    latest = (answered or records)[-1]
-    ref = reference(assignment, latest["id"])
+    # Merely opening the set under another id does not change whose it is.
+    claims = [record for record in records if "question" in record or "last_cell" in record]
+    student = max(claims or records, key=lambda record: record["time"])["id"]
+    ref = reference(assignment, student)
     if ref not in key.students:
-        return HandIn(file, "unknown id", f"The id {latest['id']:.60} is not on the roster.")
-    if not answered:
-        return HandIn(file, "not run", "It has no saved answers.", ref)
-    own = [record for record in answered if reference(assignment, record["id"]) == ref]
-    note = "Answers recorded under another id were left out." if len(own) < len(answered) else ""
-    answers = {str(record["question"]): record.get("answer") for record in own}
-    return HandIn(file, "marked", note, ref, latest["time"], answers)
+        return HandIn(file, "unknown id", f"The id {student:.60} is not on the roster.")
+    latest = latest_answers(records, ref)
+    asked = [question for question in key.questions if question.name in latest]
+    own = {question.name: latest[question.name] for question in asked}
+    errors = {
+        name: str(record["stan_error"])[:LONGEST_TEXT]
+        for name, record in own.items()
+        if record.get("stan_error")
+    }
+    notes = [f"Stan does not accept the answer to {name}." for name in errors]
+    notes += [
+        f"The code for {name} was changed after its answer was recorded. That answer is marked."
+        for name, record in own.items()
+        if was_edited(record, cells)
+    ]
+    if any(reference(assignment, record["id"]) != ref for record in claims):
+        notes.append("Answers recorded under another id were left out.")
+    if not own:
+        return HandIn(file, "not run", " ".join(["It has no saved answers.", *notes]), ref)
+    answers = {one.name: tidied(one, own[one.name].get("answer")) for one in asked}
+    time = max(record["time"] for record in own.values())
+    return HandIn(file, "marked", " ".join(notes), ref, time, answers, errors)
 
 
-def _record(output: str) -> dict[str, Any] | None:
+def _record(output: str) -> Record | None:
     try:
         record = json.loads(output)
     except (ValueError, RecursionError):

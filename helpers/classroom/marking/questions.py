@@ -20,6 +20,7 @@ Target = dict[str, Any]
 LEVELS = np.array([0.05, 0.5, 0.95])
 LONGEST_TEXT = 10_000
 LARGEST_NUMBER = 1e100  # so that no score can overflow
+GUESS = "A common mistake gives a similar number. If you made it, this comment applies:"
 
 
 class Mark(NamedTuple):
@@ -52,6 +53,7 @@ class Question:
 class Number(Question):
     whole: bool = False
     between: Sequence[float] = ()
+    near_miss: float = 0.5  # the share of the points for being out by up to one more tolerance
 
     def form(self) -> str:
         kind = "a whole number" if self.whole else "one number"
@@ -74,12 +76,20 @@ class Number(Question):
         value, tolerance = target["value"], target["tolerance"]
         detail = f"You gave {_figures(answer, 6)}, and your data supports {_figures(value, 6)}"
         detail += f", give or take {_figures(tolerance, 2)}." if tolerance else "."
-        if abs(answer - value) <= tolerance:
+        ranges = target.get("also", [])
+        for low, high in ranges:
+            detail += f" Another sound method gives {_figures(low, 4)} to {_figures(high, 4)}."
+        misses = [max(low - answer, answer - high) for low, high in ranges]
+        miss = min([abs(answer - value) - tolerance, *misses])
+        if miss <= 0:
             return Mark(1, "Right.", detail)
-        for finding, wrong in target["mistakes"].items():
-            if abs(answer - wrong) <= tolerance:
-                return Mark(0, finding, detail)
-        return Mark(0, "Too high." if answer > value else "Too low.", detail)
+        share = self.near_miss if miss <= tolerance else 0
+        finding = f"{'A little too' if share else 'Too'} {'high' if answer > value else 'low'}."
+        # A number can't show how it was found, so a mistake that it resembles is only a guess.
+        gaps = {said: abs(answer - wrong) for said, wrong in target["mistakes"].items()}
+        if gaps and min(gaps.values()) <= tolerance:
+            finding += f" {GUESS} {min(gaps, key=gaps.__getitem__)}"
+        return Mark(share, finding, detail)
 
 
 def _figures(number: float, count: int) -> str:
@@ -197,6 +207,8 @@ def to_json(question: Question) -> dict[str, Any]:
 
 
 def from_json(saved: dict[str, Any]) -> Question:
+    if saved["kind"] == "Number":
+        saved = {"near_miss": 0} | saved  # a key from release 0.2 must go on marking as it did
     return KINDS[saved["kind"]](**{name: saved[name] for name in saved if name != "kind"})
 
 

@@ -1,5 +1,6 @@
 """What a set's `draw` uses: the targets that answers are marked against, and reference fits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,10 +21,19 @@ class Draw:
     truth: str  # a sentence for whoever marks the written answers
 
 
-def near(value: float, tolerance: float = 0, mistakes: dict[str, Any] | None = None) -> Target:
-    """For a Number. Each mistake is what to say, with the value that sets it off."""
+def near(
+    value: float,
+    tolerance: float = 0,
+    mistakes: dict[str, Any] | None = None,
+    also: Sequence[tuple[float, float]] = (),
+) -> Target:
+    """For a Number. Each mistake is what to say, with the value that sets it off.
+
+    `also` has the lowest and highest answer of each other sound method, which earn full marks too.
+    """
     wrong = {finding: float(number) for finding, number in (mistakes or {}).items()}
-    return {"value": float(value), "tolerance": float(tolerance), "mistakes": wrong}
+    target = {"value": float(value), "tolerance": float(tolerance), "mistakes": wrong}
+    return target | {"also": [[float(low), float(high)] for low, high in also]}
 
 
 def one_of(right: str, reason: str) -> Target:

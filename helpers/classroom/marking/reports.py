@@ -1,53 +1,25 @@
-"""Mark one student's answers, and put marks into words."""
+"""Put marks into words, for the students and for the marker."""
 
 import html
+import re
 import textwrap
 from collections import Counter
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
-from helpers.classroom.kinds import Mistake
+from helpers.classroom.marking.hand_ins import HandIn
 from helpers.classroom.marking.key import Key
-from helpers.classroom.marking.questions import Mark, Text, pinball
+from helpers.classroom.marking.marks import column, points, total
+from helpers.classroom.marking.questions import Mark, Text
 from helpers.classroom.marking.sheets import Row, as_number
 
-Answers = dict[str, Any]  # by question
+NO_ANSWERS = "No saved answers were found under your id."
 
 
-def column(name: str) -> str:
-    """A question's heading in marks.csv, which no other heading there can have."""
-    return f"q_{name}"
-
-
-def mark_answers(key: Key, ref: str, answers: Answers) -> dict[str, Mark]:
-    marks = {}
-    for question in key.questions:
-        name = question.name
-        if name not in answers:
-            marks[name] = Mark(0, "Not answered.")
-            continue
-        try:
-            answer = question.tidy(answers[name])
-        except Mistake as mistake:
-            marks[name] = Mark(0, "The answer has the wrong form.", str(mistake))
-        else:
-            marks[name] = question.mark(answer, key.students[ref]["targets"].get(name, {}))
-    return marks
-
-
-def points(key: Key, marks: dict[str, Mark]) -> Row:
-    """A cell for each question, left empty where a person must mark."""
-    cells = {}
-    for question in key.questions:
-        share = marks[question.name].share
-        cells[column(question.name)] = "" if share is None else f"{share * question.points:g}"
-    return cells
-
-
-def total(key: Key, row: Row) -> str:
-    cells = [row.get(column(question.name), "") for question in key.questions]
-    return f"{sum(as_number(cell) or 0 for cell in cells):g}"
+def feedback_path(folder: Path, student: str, ref: str) -> Path:
+    safe = re.sub(r"[^\w@-]+", "_", student)[:40]
+    return folder / "feedback" / f"{safe}-{ref}.txt"
 
 
 def feedback(key: Key, ref: str, marks: dict[str, Mark], row: Row | None = None) -> str:
@@ -95,7 +67,7 @@ def summary(key: Key, rows: list[Row], marks: dict[str, dict[str, Mark]]) -> str
     return "\n".join(lines) + "\n"
 
 
-def written_answers(key: Key, answers: dict[str, Answers]) -> str:
+def written_answers(key: Key, hand_ins: dict[str, HandIn]) -> str:
     """One page, by question, in which whatever a student wrote is only text."""
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
@@ -111,48 +83,15 @@ def written_answers(key: Key, answers: dict[str, Answers]) -> str:
         heading = f"{column(question.name)} in marks.csv, out of {question.points}"
         parts += [_element("h2", heading), _element("p", question.prompt)]
         parts.append(_element("p", f"Guide: {question.guide}"))
-        for ref, given in answers.items():
-            if text := _tidied(question, given):
+        for ref, hand_in in hand_ins.items():
+            if text := hand_in.answers.get(question.name):
                 student = key.students[ref]
                 parts += [_element("h3", student["roster"]["id"]), _element("pre", text)]
+                if error := hand_in.stan_errors.get(question.name):
+                    parts += [_element("b", "Stan does not accept this:"), _element("pre", error)]
                 parts.append(_element("p", f"Truth: {student['truth']}"))
     return "\n".join(parts) + "\n"
 
 
 def _element(tag: str, text: str) -> str:
     return f"<{tag}>{html.escape(text)}</{tag}>"
-
-
-def _tidied(question: Any, answers: Answers) -> Any:
-    try:
-        return question.tidy(answers.get(question.name))
-    except Mistake:
-        return None
-
-
-def leaderboard(key: Key, answers: dict[str, Answers]) -> list[Row]:
-    """Each full entry's loss on the held-back values, as a share of the first rival's."""
-    targets = (key.setting["shared"] or {}).get("targets", {})
-    contested = [one for one in key.questions if "actual" in targets.get(one.name, {})]
-    if not contested:
-        return []
-    entries = [
-        (f"({rival})", [targets[one.name]["rivals"][rival] for one in contested])
-        for rival in targets[contested[0].name]["rivals"]
-    ]
-    for ref, given in answers.items():
-        forecasts = [_tidied(question, given) for question in contested]
-        if all(forecasts):
-            entries.append((key.students[ref]["roster"]["id"], forecasts))
-    actuals = [np.array([targets[one.name]["actual"]]) for one in contested]
-    losses = np.array(
-        [
-            [pinball(np.array(quantiles), actual).sum() for quantiles, actual in zip(own, actuals)]
-            for _, own in entries
-        ]
-    )
-    scores = (losses / losses[0]).mean(axis=1).round(3)
-    return [
-        {"rank": str(1 + sum(scores < score)), "entry": name, "score": f"{score:.3f}"}
-        for score, (name, _) in sorted(zip(scores, entries), key=lambda pair: pair[0])
-    ]

@@ -25,8 +25,8 @@ def reference(assignment: str, student: str) -> str:
     return f"r{digest.hexdigest()[:12]}"
 
 
-def read_rows(path: Path, needed: str) -> list[Row]:
-    """The rows under the heading `needed`, which may be in capitals."""
+def read_rows(path: Path, headings: list[str], advice: str = "") -> list[Row]:
+    """The rows under the first line that has one of these headings, which may be in capitals."""
     try:
         grid = read_grid(path, None)
     except Refusal:
@@ -35,36 +35,16 @@ def read_rows(path: Path, needed: str) -> list[Row]:
     if grid.separator == " ":  # one column, with spaces in its cells
         lines = [[" ".join(line).strip()] for line in lines]
     for number, line in enumerate(lines):
-        if needed in map(str.casefold, line):
+        if set(headings) & set(map(str.casefold, line)):
             names: list[str] = []
             for place, name in enumerate(line, 1):
-                if name.casefold() == needed:
-                    name = needed
                 if not name or name in names:
                     name = f"{name} (column {place})".strip()
                 names.append(name)
             return [dict(zip(names, cells)) for cells in lines[number + 1 :]]
-    raise ValueError(f"{path.name} has no column headed {needed}. It begins with {lines[0]}.")
-
-
-def read_roster(path: Path) -> list[Row]:
-    rows, seen = read_rows(path, "id"), set()
-    if not rows:
-        raise ValueError(f"{path.name} lists no students.")
-    for row in rows:
-        if not row["id"]:
-            raise ValueError(f"A row of {path.name} has no id: {list(row.values())}.")
-        if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", row["id"]):
-            raise ValueError(
-                f"A spreadsheet has rounded an id to {row['id']}. Format the column as text, "
-                "and fill it again."
-            )
-        if reference("", row["id"]) in seen:
-            raise ValueError(
-                f"{path.name} has the id {row['id']} twice, leading zeros and capitals aside."
-            )
-        seen.add(reference("", row["id"]))
-    return rows
+    raise ValueError(
+        f"{path.name} has no column headed {headings[0]}. It begins with {lines[0]}. {advice}"
+    )
 
 
 def as_number(cell: str) -> float | None:
