@@ -169,6 +169,11 @@ NUMBERS, EMAILS = ["1001", "1002"], ["a@example.invalid", "b@example.invalid"]
 EXPORTS = {
     "Canvas": (CANVAS, NUMBERS),
     "Canvas, semicolons": ("\ufeff" + CANVAS.replace(",", ";"), NUMBERS),
+    "Canvas, in capitals": (
+        CANVAS.replace("SIS User ID,SIS Login", "SIS USER ID,SIS LOGIN"),
+        NUMBERS,
+    ),
+    "Canvas, reordered": ("SIS Login ID,Section,ID,SIS User ID\na,A,7,1001\nb,A,8,1002\n", NUMBERS),
     "Canvas, no SIS ids": (CANVAS.replace("1001", "").replace("1002", ""), ["alee", "bwit"]),
     "Moodle, grades": (
         '"First name","Last name","ID number",Institution,Department,"Email address"\n'
@@ -188,6 +193,7 @@ EXPORTS = {
     ),
     "numbers": ("id,name\n1001.0,Ann\n1002.0,Bo\n", NUMBERS),
     "numbers with a comma": ("id;name\n1001,00;Ann\n1002,00;Bo\n", NUMBERS),
+    "thousands and a total": ('name,id\nAnn,"1,001"\nBo,"1,002"\nTotal,"2,003"\n', NUMBERS),
     "not numbers": ("id,name\n1.0,Ann\n1.1,Bo\n", ["1.0", "1.1"]),
 }
 
@@ -247,6 +253,7 @@ def test_a_workbook_that_has_dropped_the_zeros(course):
         ("id\n", "no students"),
         ("id\n7\n007\n", "twice"),
         ("id,name\n1,Ann\n,Bo\n", "no id"),
+        ("id,name\n1,Ann\n#N/A,Bo\n", "no id"),
         ("id,name\n1.23457E+11,Ann\n", "rounded"),
         ("Student,ID,SIS User ID,SIS Login ID\nAnn,4411,,\n", "no id under SIS User ID"),
         ("Name,ID number,Email address\nAnn,1,a@x\nBo,,b@x\n", "no id under ID number.*--id"),

@@ -1,10 +1,13 @@
 """`progress` for one learner, and for a class as each system downloads it."""
 
+import contextlib
 import io
 import zipfile
 
 import nbformat
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from helpers import progress
@@ -128,3 +131,20 @@ def test_answers_whose_outputs_were_cleared_are_reported(tmp_path):
     nbformat.write(cleared, tmp_path / SECOND)
     said = progress(tmp_path)
     assert "(4 answered but not run)" in str(said.lessons[1]) and "Run All Cells" in repr(said)
+
+
+@settings(max_examples=300)
+@example([(-4, 1)], True)  # its list of files then seems to start before the zip file does
+@given(st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), max_size=4), st.booleans())
+def test_a_damaged_zip_file_never_stops_the_others_being_read(tmp_path_factory, changes, is_inner):
+    content = bytearray(zipped({"é.ipynb": '{"cells": []}'}))
+    for at, byte in changes:
+        content[at % len(content)] = byte
+    folder = tmp_path_factory.mktemp("in")
+    (folder / "a.zip").write_bytes(zipped({"b.zip": content}) if is_inner else content)
+    (folder / "z.ipynb").write_text('{"cells": []}')
+    read = []
+    for file in saved.files_in(folder):
+        with contextlib.suppress(saved.Unreadable):
+            read.append((file.path.name, saved.read_cells(file)))
+    assert read[-1] == ("z.ipynb", [])

@@ -14,10 +14,10 @@ MAX_MEGABYTES = 50
 # The most megabytes and files in a zip, once unpacked: in one on the disk, and in one inside that.
 ZIP_LIMITS = [(2000, 50_000), (200, 2000)]
 GRADESCOPE_LIST = "submission_metadata.yml"  # says whose each folder is, in Gradescope's download
-READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error)
+READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
-class Unreadable(ValueError):
+class Unreadable(Exception):
     def __init__(self, status: str, advice: str) -> None:
         super().__init__(advice)
         self.status = status

@@ -32,9 +32,7 @@ from helpers.classroom.saved import Cell, Unreadable, checksum, on_disk, read_ce
 from helpers.sampling.errors import StanError
 from helpers.sampling.program import load_program
 
-_recorded: list[
-    Record
-] = []  # since the kernel started, so that it outlasts a rerun of the first cell
+_recorded: list[Record] = []  # kept here, so that it outlasts a rerun of the first cell
 
 
 class Work:
@@ -123,9 +121,7 @@ class Work:
             runs = [code for code in _inputs() if re.search(rf"answer\(\s*.{name}\b", code)]
             was_run_in_vain = runs and "code" in record and checksum(runs[-1]) not in record["code"]
             if was_run_in_vain or (saved_at > record["time"] and was_edited(record, cells)):
-                said += (
-                    "\n  Its code has changed since. To replace this answer, run its cells again."
-                )
+                said += "\n  Its code has changed since. For a new answer, run its cells again."
             _show(said, record)
         return {name: latest[name] for name in self.questions if name in latest}
 

@@ -11,6 +11,8 @@ ID_HEADINGS = ["id", "sis user id", "id number", "idnumber", "sid", "student id"
 ID_HEADINGS += ["sis login id", "email address", "email", "username"]
 # Beside one of these, `id` is the system's own number, which no student knows.
 SYSTEM_HEADINGS = {"sis user id", "sis login id", "idnumber"}
+CANVAS_MARKS = re.compile(r"\(\d+\)$|(Current|Final|Override) (Score|Points|Grade)")
+NO_ID = re.compile(r"\W*|NaN|nan|inf|NA|#?[Nn]/[Aa]|#.*[!?]")  # what spreadsheets put in its place
 
 
 def read_roster(path: Path, chosen: str | None, known: Collection[str]) -> tuple[list[Row], str]:
@@ -20,19 +22,20 @@ def read_roster(path: Path, chosen: str | None, known: Collection[str]) -> tuple
     """
     headings = [chosen.casefold()] if chosen else ID_HEADINGS
     advice = 'Add --id "HEADING" to name the column of ids that your students know.'
-    rows = [_needed(row) for row in read_rows(path, headings, advice) if _is_student(row)]
+    rows = [row for row in read_rows(path, headings, advice) if _is_student(row)]
     if not rows:
         raise ValueError(f"{path.name} lists no students.")
     refs = {reference("", student) for student in known}
     columns = [name for heading in headings for name in rows[0] if name.casefold() == heading]
     ids = {name: _ids([row[name] for row in rows], refs) for name in columns}
     matches = {name: sum(reference("", one) in refs for one in ids[name]) for name in ids}
-    if SYSTEM_HEADINGS & {name.casefold() for name in columns} and not chosen:
+    is_export = SYSTEM_HEADINGS & {name.casefold() for name in rows[0]}
+    if is_export and not chosen:
         columns = [name for name in columns if name.casefold() != "id" or matches[name]]
     heading = max(columns, key=lambda name: (matches[name], any(ids[name])))
     students, seen = [], set()
     for student, row in zip(ids[heading], rows):
-        if not student:
+        if NO_ID.fullmatch(student):
             cells = [cell for cell in row.values() if cell]
             raise ValueError(
                 f"A row of {path.name} has no id under {heading}: {cells}. Fill it in, or delete "
@@ -48,7 +51,8 @@ def read_roster(path: Path, chosen: str | None, known: Collection[str]) -> tuple
                 f"{path.name} has the id {student} twice, leading zeros and capitals aside."
             )
         seen.add(reference("", student))
-        others = {"other id" if name.casefold() == "id" else name: row[name] for name in row}
+        kept = [name for name in row if not (is_export and CANVAS_MARKS.search(name))]
+        others = {"other id" if name.casefold() == "id" else name: row[name] for name in kept}
         if heading.casefold() == "id":
             del others["other id"]
         students.append({"id": student} | others)
@@ -56,23 +60,17 @@ def read_roster(path: Path, chosen: str | None, known: Collection[str]) -> tuple
 
 
 def _is_student(row: Row) -> bool:
-    if "SIS Login ID" in row and "ID" in row:
+    cells = {name.casefold(): cell.casefold() for name, cell in row.items()}
+    if {"id", "sis login id"} <= cells.keys():
         # Canvas adds rows such as Points Possible, and a test student whose login is a hash.
-        return bool(row["ID"]) and not re.fullmatch(r"[0-9a-f]{40}", row["SIS Login ID"])
-    return "SID" not in row or row.get("Role") not in ("Instructor", "TA", "Reader")  # Gradescope
-
-
-def _needed(row: Row) -> Row:
-    """Without the marks for other work that follow Section in Canvas's export."""
-    names = list(row)
-    if "SIS Login ID" in names and "Section" in names:
-        names = names[: max(names.index("SIS Login ID"), names.index("Section")) + 1]
-    return {name: row[name] for name in names}
+        return bool(cells["id"]) and not re.fullmatch(r"[0-9a-f]{40}", cells["sis login id"])
+    is_staff = "sid" in cells and cells.get("role") in ("instructor", "ta", "reader")  # Gradescope
+    return not is_staff and next(iter(cells.values())) != "total"
 
 
 def _ids(cells: list[str], known: set[str]) -> list[str]:
-    """With 1001 for 1001.0, as a column of numbers is often saved."""
-    numbers = [re.fullmatch(r"(\d*)(?:[.,]00?)?", cell) for cell in cells]
-    if not all(numbers) or any(re.search("[.,]", c) and reference("", c) in known for c in cells):
+    """With 1001 for 1001.0 or 1,001, if the whole column was saved as numbers."""
+    numbers = [re.fullmatch(r"(\d*|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,]00?)?", cell) for cell in cells]
+    if not all(numbers) or any(not c.isdecimal() and reference("", c) in known for c in cells):
         return cells
-    return [number[1] for number in numbers if number]
+    return [re.sub(r"\D", "", number[1]) for number in numbers if number]
