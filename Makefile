@@ -10,7 +10,7 @@ NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 # Both copies of every lesson, free of anyone's work and with their claims put back.
 LESSONS := build/notebooks
 
-.PHONY: lab test test-pystan test-pretrained test-colab check lint notebooks referee links site bench
+.PHONY: lab test test-pystan test-random test-pretrained test-colab check lint notebooks referee links site bench
 
 lab: .venv/learner
 	$(BIN)/timeseries-course lab work $(LAB_OPTIONS)
@@ -22,6 +22,9 @@ test: lint
 test-pystan: .venv/author
 	$(BIN)/python -m tools.staging
 	$(QUIET) TIMESERIES_COURSE_ENGINE=pystan $(BIN)/$(PYTEST) $(NBVAL) tests $(LESSONS)/solutions
+
+test-random: .venv/author
+	$(QUIET) $(BIN)/python -m tools.random_programs 1000 6000
 
 test-pretrained: .venv-bench/ready
 	$(QUIET) PATH="$(CURDIR)/.venv-bench/bin:$$PATH" python -m tools.pretrained

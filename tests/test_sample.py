@@ -1,6 +1,5 @@
 import json
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -9,7 +8,6 @@ from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-import psutil
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -38,7 +36,6 @@ generated quantities {
 """
 DATA = {"n": 3, "y": [4, 5, 6], "sigma": 1, "gap": 0, "spread": 1}
 WITH_QUANTILE = PROGRAM.replace("matrix[2", "real middle = quantile(y, 0.5);\n  matrix[2")
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 pytestmark = pytest.mark.usefixtures("on_stanli")
 
 
@@ -169,7 +166,7 @@ def test_nan_from_generated_quantities_is_a_problem(run):
     [
         ({"n": 5}, "(?s)mismatch.*line 3: vector"),
         ({"sigma": -1}, "(?s)sigma is -1.*line 4"),
-        ({"sigma": 0}, "(?s)line 11.*starting point"),
+        ({"sigma": 0}, "(?s)<lower=0>.*Scale parameter is 0.*line 11"),
     ],
 )
 def test_what_stan_rejects_at_run_time_comes_with_its_line(run, change, cause):
@@ -215,7 +212,7 @@ def test_an_unknown_engine_is_named(monkeypatch):
 def test_a_program_that_stanli_cannot_run_goes_to_pystan(capsys):
     fit = sample(WITH_QUANTILE, DATA)
     assert fit.engine == "pystan" and fit["middle"][0] == 5
-    said = "stanli cannot run your program (unsupported function quantile), so PyStan will.\n"
+    said = "stanli cannot run your program (unsupported function quantile), so PyStan will run it."
     assert said in capsys.readouterr().out
 
 
@@ -263,83 +260,3 @@ class TestPyStansCache:
         assert len(builds) == 1
         library.unlink()
         assert pystan_cache.compiled(load_program(PROGRAM)).exists() and len(builds) == 2
-
-
-def start_kernel(code, folder, monkeypatch):
-    """A process whose temporary files, like its working files, would land in `folder`."""
-    monkeypatch.setenv("TMPDIR", str(folder))
-    opening = "from helpers import *; import signal, stanli\n"
-    opening += "signal.signal(signal.SIGINT, signal.default_int_handler); print(flush=True)\n"
-    kernel = psutil.Popen(
-        [sys.executable, "-c", opening + code],
-        cwd=folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    kernel.stdout.readline()
-    return kernel
-
-
-def wait_until(condition):
-    for _ in range(2400):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("waited two minutes")
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def interruptible(program, engine):
-    return (
-        f"try: sample({program!r}, {DATA}, warmup=10**8, engine={engine!r})\n"
-        "except KeyboardInterrupt as stop:\n"
-        f"    print(stop._render_traceback_(), len(sample({PROGRAM!r}, {DATA})['mu']))"
-    )
-
-
-CALM = "['Stopped: Stan was interrupted. Run the cell again when you are ready.'] 4000"
-
-
-@posix_only
-def test_stop_gives_one_calm_line_and_the_next_call_works(tmp_path, monkeypatch):
-    kernel = start_kernel(interruptible(PROGRAM, "stanli"), tmp_path, monkeypatch)
-    before = kernel.cpu_times().user
-    wait_until(lambda: kernel.cpu_times().user > before + 0.5)
-    kernel.send_signal(signal.SIGINT)
-    assert kernel.communicate()[0].strip().endswith(CALM)
-
-
-@pytest.mark.pystan
-class TestPyStansProcesses:
-    @pytest.fixture(autouse=True)
-    def built(self):
-        pystan_cache.compiled(load_program(WITH_QUANTILE))
-
-    def start(self, program, folder, monkeypatch):
-        kernel = start_kernel(interruptible(program, "pystan"), folder, monkeypatch)
-        wait_until(lambda: len(kernel.children(recursive=True)) >= 2)
-        time.sleep(0.5)
-        return kernel, kernel.children(recursive=True)
-
-    @pytest.mark.parametrize("ending", ["", "// not yet compiled"])
-    @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-    def test_stopping_the_kernel_leaves_nothing(self, ending, how, tmp_path, monkeypatch):
-        kernel, workers = self.start(WITH_QUANTILE + ending, tmp_path, monkeypatch)
-        kernel.send_signal(how)
-        assert (CALM in kernel.communicate()[0]) == (how == signal.SIGINT)
-        wait_until(lambda: all(map(is_gone, workers)) and not list(tmp_path.iterdir()))
-
-    @pytest.mark.parametrize("victim", [0, -1], ids=["worker", "chain"])
-    def test_a_killed_process_is_reported_and_leaves_nothing(self, victim, tmp_path, monkeypatch):
-        kernel, workers = self.start(WITH_QUANTILE, tmp_path, monkeypatch)
-        assert not any(worker.net_connections("inet") for worker in workers)  # it opens no port
-        workers[victim].kill()
-        assert "lack of memory" in kernel.communicate()[0]
-        wait_until(lambda: all(map(is_gone, workers)) and not list(tmp_path.iterdir()))

@@ -20,10 +20,10 @@ import stanli
 from helpers import StanError, sample
 from helpers.classroom.lessons import SOURCES
 from helpers.locations import COURSE, STAN
-from helpers.sampling.data import prepare_data
 from helpers.sampling.outline import code_only
-from helpers.sampling.program import load_program
+from helpers.sampling.program import Program, load_program
 from helpers.sampling.pystan_engine import run_pystan
+from helpers.sampling.worker import in_worker
 from tools import lessons
 
 RECORDS = COURSE / "tests" / "referee"
@@ -70,26 +70,17 @@ def short_run(text: str, data: dict[str, Any], engine: str) -> dict[str, list[fl
 
 def data_in_lessons(numbers: list[str]) -> dict[str, list[dict[str, Any]]]:
     """Run the lessons, and note what data each program is given, the smallest first."""
-    texts: dict[str, str] = {}
     seen: dict[str, dict[tuple[int, ...], dict[str, Any]]] = {}
-    parse, build = stanli.stan_to_mir, stanli.Model
 
-    def noting_parse(text: str, *arguments: Any) -> str:
-        parsed = parse(text, *arguments)
-        texts[parsed] = text
-        return parsed
+    def noting(
+        job: Any, program: Program, prepared: dict[str, Any], *task: Any, **options: Any
+    ) -> Any:
+        data = {name: values.tolist() for name, values in prepared.items()}
+        switches = tuple(value for value in data.values() if isinstance(value, int))
+        seen.setdefault(fingerprint(program.text), {}).setdefault(switches, data)
+        return in_worker(job, program, prepared, *task, **options)
 
-    def noting_build(**options: Any) -> Any:
-        model = build(**options)
-        text = options.get("stan_code") or texts[options["mir"]]
-        with contextlib.suppress(StanError):
-            prepared = prepare_data(load_program(text), options["data"])
-            data = {name: values.tolist() for name, values in prepared.items()}
-            switches = tuple(value for value in data.values() if isinstance(value, int))
-            seen.setdefault(fingerprint(text), {}).setdefault(switches, data)
-        return model
-
-    with patch.multiple(stanli, stan_to_mir=noting_parse, Model=noting_build):
+    with patch("helpers.sampling.sampler.in_worker", noting):
         for source in [source for source in SOURCES if not numbers or source.name[:2] in numbers]:
             with contextlib.chdir(source.parent.parent), contextlib.redirect_stdout(io.StringIO()):
                 namespace: dict[str, Any] = {}

@@ -13,8 +13,7 @@ from helpers.sampling.data import prepare_data
 from helpers.sampling.diagnostics import mixing
 from helpers.sampling.fit import Fit
 from helpers.sampling.program import Program
-from helpers.sampling.sampler import sample
-from helpers.sampling.stanli_engine import log_densities
+from helpers.sampling.sampler import log_densities, sample
 
 POINTS = 40  # draws at which two log densities are compared
 # Both are in posterior sds. Draws are allowed four times their Monte Carlo error as well.

@@ -7,9 +7,11 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from helpers.sampling.comparing import catches_known_faults
 from helpers.sampling.errors import SetupError, StanError
 from helpers.sampling.pystan_cache import require_pystan
 from helpers.sampling.sampler import sample
+from helpers.sampling.worker import in_worker
 
 LIBRARIES = ["scipy", "statsmodels", "matplotlib", "ipywidgets", "arviz_stats"]
 PROGRAM = """
@@ -38,6 +40,12 @@ def setup_report() -> tuple[bool, str]:
         return False, f"FAIL  {python} lacks {', '.join(missing)}. {remedy}"
     lines = [f"ok    {python} and its libraries: lessons 01 to 05 will run."]
     try:
+        if not in_worker(catches_known_faults):
+            raise SetupError(
+                "The check on stanli's answers does not work on this machine, so stanli will not be "
+                "used. Every Stan program will need PyStan. Without PyStan, use Binder or Colab."
+            )
+        lines.append("ok    The check on Stan's answers caught two known faults of stanli.")
         lines.append(f"ok    Stan, on {_test_stan()}, found an answer that we know exactly.")
     except (SetupError, StanError) as error:
         lines += [f"FAIL  {error}", "You can go on: Stan is first used in lesson 06."]

@@ -1,5 +1,8 @@
 """The ways in which a call to Stan ends without a fit."""
 
+import contextlib
+from collections.abc import Iterator
+
 
 class _Explained(BaseException):
     def _render_traceback_(self) -> list[str]:
@@ -11,12 +14,22 @@ class StanError(_Explained, ValueError):
     """Stan rejected the program or its data."""
 
 
-class Unsupported(StanError):
-    """The program may be right, but it uses something that stanli lacks."""
+class Unconfirmed(StanError):
+    """The program may be right, but stanli has no answer to it that we could confirm."""
 
 
 class SetupError(_Explained, RuntimeError):
     """This machine cannot run Stan until something is installed or freed."""
+
+
+class Killed(SetupError):
+    """Stan's process ended in the middle of a job."""
+
+    def __str__(self) -> str:
+        return (
+            "Stan's process ended unexpectedly. The usual cause is a lack of memory, so shut down "
+            "other kernels, and run the cell again."
+        )
 
 
 class Stopped(_Explained, KeyboardInterrupt):
@@ -26,14 +39,17 @@ class Stopped(_Explained, KeyboardInterrupt):
         return "Stan was interrupted. Run the cell again when you are ready."
 
 
-def cannot_run(name: str, cause: str, at_start: bool, line: str | None) -> StanError:
-    """One wording for both engines. `at_start` means that no chain could take a first step."""
-    message = f"Stan could not run {name}: {cause.rstrip('.!')}."
-    if line:
-        message += f"\nThe fault is here:\n{line}"
-    if at_start:
-        message += (
-            "\nIt found no starting point with a finite log density. Check that every standard "
-            "deviation is declared <lower=0>, and that every variable gets a value."
-        )
-    return StanError(message)
+@contextlib.contextmanager
+def stopping_calmly() -> Iterator[None]:
+    """Show Stop as one line, and not as a traceback through the libraries that were at work."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Stopped from None
+
+
+def runaway(allowance: float) -> StanError:
+    return StanError(
+        f"Stan was stopped, because the program had used more than {allowance / 1e9:.1f} GB of "
+        "memory. Is a loop much longer than you meant it to be, or is a variable much larger?"
+    )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from helpers.forecasts import describe
 from helpers.sampling.diagnostics import Finding, judge_mixing, judge_moves, mixing
+from helpers.sampling.errors import stopping_calmly
 from helpers.sampling.program import Program
 
 
@@ -42,6 +43,7 @@ class Fit:
     def __contains__(self, name: str) -> bool:
         return name in self._variables
 
+    @stopping_calmly()
     def summary(self, *names: str) -> pd.DataFrame:
         """A row for each number in the named variables, or in all. Rows count from 1, like Stan."""
         labels, draws = self._scalars(names or self._names)
@@ -49,6 +51,7 @@ class Fit:
         return pd.concat([table, mixing(labels, draws)], axis=1)
 
     @cached_property
+    @stopping_calmly()
     def findings(self) -> list[Finding]:
         """The five diagnostics, and a finding for any draws that are NaN."""
         parameters = self.program.declared["parameters"]

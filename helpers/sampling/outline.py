@@ -40,16 +40,32 @@ def blocks(text: str) -> dict[str, slice]:
     return found
 
 
+def contents(text: str, block: str) -> str:
+    """The code of one block, which is empty if the program has no such block."""
+    return code_only(text)[blocks(text).get(block, slice(0))]
+
+
 def variables(text: str, block: str) -> dict[str, Variable]:
     """What a block declares, leaving out the local variables of its loops."""
-    contents = code_only(text)[blocks(text).get(block, slice(0))]
+    return declarations(contents(text, block))
+
+
+def declarations(code: str) -> dict[str, Variable]:
     found = {}
-    for statement in _without_brackets(contents).split(";"):
+    for statement in _without_brackets(code).split(";"):
         if declaration := DECLARATION.match(statement):
             dimensions = len(declaration["array"] or "") + DIMENSIONS[declaration["type"]]
             for name in re.findall(r"(?:^|,)\s*(\w+)", declaration["names"]):
                 found[name] = Variable(declaration["type"] == "int", dimensions)
     return found
+
+
+def loop_counters(code: str) -> set[str]:
+    return set(re.findall(r"\bfor\s*\(\s*(\w+)\s+in\b[^:{;]*:", code))
+
+
+def quote(text: str, line: int) -> str:
+    return f"  line {line}: {text.splitlines()[line - 1].strip()}"
 
 
 def _without_brackets(code: str) -> str:

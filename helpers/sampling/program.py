@@ -8,7 +8,10 @@ from pathlib import Path
 
 from helpers.locations import STAN, stan_folders
 from helpers.sampling import outline
-from helpers.sampling.errors import SetupError, StanError
+from helpers.sampling.errors import StanError
+from helpers.sampling.explaining import not_parsed, refuse_slices_from_the_end
+from helpers.sampling.stanli_model import syntax_error
+from helpers.sampling.worker import in_worker
 
 INCLUDE = re.compile(r"""^[ \t]*#include\s+["<]?([^\s">]+).*$""", re.MULTILINE)
 BLOCKS = ["data", "parameters", "transformed parameters", "generated quantities"]
@@ -18,11 +21,10 @@ BLOCKS = ["data", "parameters", "transformed parameters", "generated quantities"
 class Program:
     name: str
     text: str  # with its include files written out
-    parsed: str  # in the form that stanli runs
     declared: dict[str, dict[str, outline.Variable]]  # by block
 
     def quote(self, line: int) -> str:
-        return f"  line {line}: {self.text.splitlines()[line - 1].strip()}"
+        return outline.quote(self.text, line)
 
 
 def program_names() -> list[str]:
@@ -48,40 +50,14 @@ def load_program(program: str | Path) -> Program:
         path = _locate(program)
         name, text, folder = path.name, path.read_text("utf-8-sig"), path.resolve().parent
     folders = [place for place in [folder, *stan_folders()] if place.is_dir()]
-    parsed = _parse(name, text, folders)
+    if words := in_worker(syntax_error, text, folders):
+        raise not_parsed(name, text, words)
     text = _expand_includes(text, folders)
+    refuse_slices_from_the_end(text)
     declared = {block: outline.variables(text, block) for block in BLOCKS}
     if not declared["parameters"]:
         raise StanError(f"There is nothing to sample: {name} declares no parameters.")
-    return Program(name, text, parsed, declared)
-
-
-def _parse(name: str, text: str, folders: list[Path]) -> str:
-    try:
-        import stanli
-    except (ImportError, OSError) as error:
-        raise SetupError(
-            f"Stan is not installed ({error}). Run `pip install -r requirements.txt` in the "
-            "course folder, then restart the kernel."
-        ) from None
-    try:
-        return stanli.stan_to_mir(text, folders)
-    except RuntimeError as error:
-        message = re.sub(r"'(string|[^']*model\.stan)'", lambda _: name, str(error).strip())
-        raise StanError(message + _python_habits(text)) from None
-
-
-def _python_habits(text: str) -> str:
-    """Advice on any of Python's ways that have found their way into the program."""
-    habits = {
-        r"#(?!include)": "A Stan comment begins with //, not with #.",
-        r"\*\*": "Stan writes a power as x^2, not as x**2.",
-        r"@": "Stan multiplies matrices with *, not with @.",
-        r"\bnp\.": "Stan's functions have no np. before them.",
-        r"\brange\(": "A Stan loop is written for (t in 2:n) { ... }.",
-    }
-    code = outline.code_only(text)
-    return "".join(f"\n{advice}" for habit, advice in habits.items() if re.search(habit, code))
+    return Program(name, text, declared)
 
 
 def _locate(program: str | Path) -> Path:

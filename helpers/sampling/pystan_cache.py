@@ -1,6 +1,8 @@
 """Have PyStan compile each program once, and keep the result."""
 
+import contextlib
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -15,7 +17,7 @@ from platformdirs import user_cache_path
 
 from helpers.sampling.errors import SetupError, StanError
 from helpers.sampling.program import Program
-from helpers.sampling.pystan_process import run_script
+from helpers.sampling.pystan_process import in_pystan, scratch_folder
 
 # Read by everyone who uses this environment, and written only by whoever may install into it.
 SHARED = Path(sys.prefix, "share", "timeseries-course")
@@ -79,13 +81,15 @@ def _httpstan_path() -> str | None:
 
 
 def _compile(program: Program, library: Path) -> None:
-    task = f"PyStan is compiling {program.name} (once only, about a minute)"
-    # Given no data, `build` ends in an error. By then it has compiled.
-    script = "import stan; stan.build(program)"
-    with run_script(task, script, {"program": program.text}, None) as outcome:
-        built = next(outcome.folder.glob("**/models/*/*.so"), None)
+    task = f"PyStan is compiling {program.name} (once only, about half a minute)"
+    # `build` would go on to run the program's transformed data. Data that it refuses prevents that.
+    script = "import stan; stan.build(program, data={'not a name': 'not a number'})"
+    with scratch_folder() as folder:
+        with contextlib.suppress(ChildProcessError):
+            in_pystan(task, folder, script, {"program": program.text}, None, math.inf)
+        built = next(folder.glob("**/models/*/*.so"), None)
         if built is None:
-            raise _explain(program, (outcome.folder / "log").read_text("utf-8", "replace"))
+            raise _explain(program, (folder / "log").read_text("utf-8", "replace"))
         staged = library.with_suffix(".part")
         try:
             shutil.copy(built, staged)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from helpers.sampling.control_flow import with_loops_limited
 from helpers.sampling.data import prepare_data
-from helpers.sampling.errors import SetupError, Stopped, cannot_run
+from helpers.sampling.errors import Killed, SetupError, stopping_calmly
+from helpers.sampling.explaining import cannot_run
 from helpers.sampling.program import Program, load_program
 from helpers.sampling.pystan_cache import compiled
-from helpers.sampling.pystan_process import killed, run_script
+from helpers.sampling.pystan_process import in_pystan, scratch_folder
 from helpers.sampling.settings import Settings
+from helpers.sampling.worker import allowance_for
 
 SAMPLE = """
 import stan
@@ -47,6 +51,7 @@ def run(program: Program, data: dict[str, np.ndarray], settings: Settings) -> di
     return variables
 
 
+@stopping_calmly()
 def run_pystan(script: str, program: str | Path, data: Mapping[str, Any]) -> Any:
     """Run a script that uses PyStan, in a process of its own, and return its variable `result`.
 
@@ -66,20 +71,21 @@ def run_pystan(script: str, program: str | Path, data: Mapping[str, Any]) -> Any
         return _run(script, loaded, {"data": prepare_data(loaded, data)})
     except SetupError as error:
         print(f"{error}\nYou can go on without PyStan.")
-    except KeyboardInterrupt:
-        raise Stopped from None
 
 
 def _run(script: str, program: Program, variables: dict[str, Any]) -> Any:
-    library, variables = compiled(program), variables | {"program": program.text}
-    with run_script("PyStan is sampling", script, variables, library) as outcome:
-        if outcome.failure is None:
-            return outcome.result
-    if "BrokenProcessPool" in outcome.failure:
-        raise killed()
-    cause = re.sub(r".*Exception: ", "", outcome.failure, flags=re.DOTALL)
+    limited = with_loops_limited(program.text, variables["data"], "fatal_error({0});")
+    library = compiled(replace(program, text=limited))
+    variables, allowance = variables | {"program": limited}, allowance_for(variables["data"])
+    try:
+        with scratch_folder() as folder:
+            return in_pystan("PyStan is sampling", folder, script, variables, library, allowance)
+    except ChildProcessError as error:
+        failure = str(error)
+    if "BrokenProcessPool" in failure:
+        raise Killed
+    cause = re.sub(r".*Exception: ", "", failure, flags=re.DOTALL)
     cause = re.sub(r"model_\w+_namespace::\w+: ", "", cause)
     place = re.search(r" \(in \\?'[^']*', line (\d+),", cause)
-    line = program.quote(int(place[1])) if place else None
     cause = cause[: place.start()] if place else cause
-    raise cannot_run(program.name, cause, "Initialization failed" in outcome.failure, line)
+    raise cannot_run(program.name, program.text, cause, int(place[1]) if place else None)

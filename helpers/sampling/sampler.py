@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from helpers.plots.progress_bar import progress_bar
 from helpers.sampling import pystan_engine, stanli_engine
 from helpers.sampling.data import prepare_data
-from helpers.sampling.errors import SetupError, StanError, Stopped, Unsupported
+from helpers.sampling.errors import Killed, SetupError, StanError, Unconfirmed, stopping_calmly
 from helpers.sampling.fit import Fit
 from helpers.sampling.program import Program, load_program
 from helpers.sampling.pystan_cache import require_pystan
-from helpers.sampling.settings import Settings
+from helpers.sampling.settings import Settings, available_cores
+from helpers.sampling.worker import allowance_for, in_worker
 from helpers.series import whole_number
 
-ENGINES = {"stanli": stanli_engine.run, "pystan": pystan_engine.run}
+ENGINES = ["stanli", "pystan"]
 Starts = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
+@stopping_calmly()
 def sample(
     program: str | Path,
     data: Mapping[str, Any],
@@ -58,7 +61,7 @@ def sample(
         Starting values for some or all parameters: a dict, or a list with one for each chain.
     engine
         "stanli", which starts at once, or "pystan", which compiles first and knows all of Stan.
-        By default it is stanli, if that can run the program.
+        By default it is stanli if a second calculation confirms its answer, and PyStan if not.
 
     Examples
     --------
@@ -79,12 +82,10 @@ def sample(
         draws=whole_number("draws", draws, 4, 10**6),
         adapt_delta=float(adapt_delta),
         max_depth=whole_number("max_depth", max_depth, 1, 20),
+        cores=available_cores(),
         starts=_starts(loaded, init or {}, chains),
     )
-    try:
-        return _run(loaded, prepare_data(loaded, data), settings, engine)
-    except KeyboardInterrupt:
-        raise Stopped from None
+    return _run(loaded, prepare_data(loaded, data), settings, engine)
 
 
 def chosen_engine(engine: str | None = None) -> str | None:
@@ -96,24 +97,46 @@ def chosen_engine(engine: str | None = None) -> str | None:
     return wanted or None
 
 
+def log_densities(
+    program: Program, data: dict[str, np.ndarray], draws: dict[str, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each draw of the parameters on the sampler's own scale, and the confirmed log density there."""
+    return _on_stanli(stanli_engine.log_densities, program, data, draws)
+
+
 def _run(
     program: Program, data: dict[str, np.ndarray], settings: Settings, engine: str | None
 ) -> Fit:
-    name = engine or "stanli"
-    try:
-        return Fit(program, name, ENGINES[name](program, data, settings), settings.max_depth)
-    except Unsupported as lack:
-        if engine:
-            raise StanError(f'{lack}. Write that part another way, or use "pystan".') from None
+    if engine != "pystan":
         try:
-            require_pystan()
-        except SetupError as absent:
-            raise SetupError(
-                f"{lack}. Write that part another way, or use PyStan, which knows all of Stan. "
-                f"{absent}"
-            ) from None
-        print(f"{lack}, so PyStan will.")
-    return _run(program, data, settings, "pystan")
+            steps = settings.chains * (settings.warmup + settings.draws)
+            draws = _on_stanli(stanli_engine.run, program, data, settings, steps)
+            return Fit(program, "stanli", draws, settings.max_depth)
+        except Unconfirmed as reason:
+            another_way = f"{reason}. Write that part of the program in another way, or use PyStan"
+            if engine:
+                raise StanError(f'{another_way}, with engine="pystan".') from None
+            try:
+                require_pystan()
+            except SetupError as absent:
+                raise SetupError(f"{another_way} on a machine that has it. {absent}") from None
+            print(f"{reason}, so PyStan will run it.")
+    return Fit(program, "pystan", pystan_engine.run(program, data, settings), settings.max_depth)
+
+
+def _on_stanli(
+    job: Callable[..., Any],
+    program: Program,
+    data: dict[str, np.ndarray],
+    task: Any,
+    steps: int | None = None,
+) -> Any:
+    with progress_bar("Sampling", steps) as bar:
+        options = {"on_progress": lambda n: bar.update(n - bar.n), "allowance": allowance_for(data)}
+        try:
+            return in_worker(job, program, data, task, **options)
+        except Killed:  # stanli crashes on a few valid programs
+            raise Unconfirmed(f"stanli's process ended while it ran {program.name}") from None
 
 
 def _starts(program: Program, init: Starts, chains: int) -> list[dict[str, np.ndarray]]:

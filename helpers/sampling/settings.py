@@ -20,6 +20,7 @@ class Settings:
     draws: int
     adapt_delta: float
     max_depth: int
+    cores: int
     starts: list[dict[str, np.ndarray]]  # for each chain; Stan draws any value that is left out
 
 

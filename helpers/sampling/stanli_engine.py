@@ -1,114 +1,99 @@
-"""Run a program on stanli, which interprets it, and so needs no compiler."""
+"""The jobs that a worker does with stanli, which interprets a program and so needs no compiler."""
 
-import bisect
 import contextlib
 import io
 import re
-import threading
-import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from helpers.plots.progress_bar import progress_bar
 from helpers.sampling import outline
-from helpers.sampling.errors import StanError, Unsupported, cannot_run
+from helpers.sampling.confirmed import Trial
+from helpers.sampling.control_flow import branches_on_a_draw
+from helpers.sampling.errors import StanError, Unconfirmed
 from helpers.sampling.program import Program
-from helpers.sampling.settings import Settings, available_cores
+from helpers.sampling.serving import ask_for_memory, tell
+from helpers.sampling.settings import Settings
+from helpers.sampling.stanli_model import Model, cause_of, library, listening
+from helpers.sampling.twin import generating_on_the_interpreter
 
-# stanli raises RuntimeError for everything, so its words are all that tell the kinds apart.
-LACKS = re.compile(r"unsupported|not supported|not implemented|op holds|compile.time|no compiled")
-PREAMBLE = re.compile(r".*(first error|chain \d+|stanli \w+|MIR check|control region): ", re.DOTALL)
-BLOCK_LOST = re.compile(r"failed at every probe point \((.*)\), so transformed", re.DOTALL)
+Arrays = dict[str, np.ndarray]
 ONE_STILL_STEP: dict[str, Any] = {"warmup": 0, "samples": 1, "max_depth": 1, "step_size": 1e-12}
 ONE_STILL_STEP |= {"adapt_engaged": False, "refresh": 0, "parallel_chains": 1}
-REPORT_EVERY = 50  # iterations
+REPORT_EVERY = 100  # iterations
+BYTES_A_NUMBER = 32  # for a draw's copies in stanli, in its variable, and in the kernel
+# How many draws are compared with the twin. A fault in a branch shows only in draws that take it.
+DRAWS_COMPARED, DRAWS_COMPARED_WITH_BRANCHES = 16, 200
+BLOCKS_WITH_DRAWS = ["transformed parameters", "model", "generated quantities"]
 
 
-def run(program: Program, data: dict[str, np.ndarray], settings: Settings) -> dict[str, np.ndarray]:
+def run(program: Program, data: Arrays, settings: Settings) -> Arrays:
     """The draws of each variable and of the sampler's records, as (chain, draw, ...)."""
-    import stanli
+    trial = Trial(program, data, settings.seed)
+    branching = [block for block in BLOCKS_WITH_DRAWS if branches_on_a_draw(program.text, block)]
 
-    try:
-        model = _build(data, settings.seed, mir=program.parsed)
-        fit = _sample(model, _starts(model, program, data, settings), settings)
-    except RuntimeError as error:
-        cause = _cause(error)
-        if LACKS.search(str(error)):
-            raise Unsupported(f"stanli cannot run {program.name} ({cause})") from None
-        line = _find_fault(program, data, settings.seed, cause)
-        at_start = "initialization failed" in str(error) and "size" not in cause
-        raise cannot_run(program.name, cause, at_start, line) from None
-    records = dict(zip(stanli.SAMPLER_COLUMNS, np.moveaxis(fit.sampler_stats, -1, 0)))
-    return records | {name: fit.draws(name) for name in fit.variables}
+    def sample_and_confirm(model: Model) -> Arrays:
+        numbers = settings.chains * settings.draws * len(model.columns)
+        ask_for_memory(BYTES_A_NUMBER * numbers)
+        models = [model]
+        trial.confirm(models, _points_like_starts(model))  # most faults show before any sampling
+        if set(branching) - {"model"}:  # no comparison can be sure to meet a rare branch
+            models.append(trial.model(generating_on_the_interpreter(model.text)))
+        draws = _sample(models[-1], trial, settings)
+        count = DRAWS_COMPARED_WITH_BRANCHES if branching else DRAWS_COMPARED
+        trial.confirm(models, _points_from_the_posterior(model, program, draws, count))
+        return draws
+
+    return trial.confirmed(sample_and_confirm)
 
 
-def log_densities(
-    program: Program, data: dict[str, np.ndarray], draws: dict[str, np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
+def log_densities(program: Program, data: Arrays, draws: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """Each draw of the parameters on the sampler's own scale, and the log density there."""
-    model = _build(data, 1, mir=program.parsed)
-    places = [_unconstrain(model, dict(zip(draws, values))) for values in zip(*draws.values())]
-    return np.array(places), np.array([model.log_prob_grad(place)[0] for place in places])
+    trial = Trial(program, data, 1)
 
-
-def _unconstrain(model: Any, values: dict[str, np.ndarray]) -> np.ndarray:
-    # stanli reads a flat list with the first index running fastest.
-    return model.unconstrain({name: np.ravel(values[name], "F") for name in values})
-
-
-def _cause(error: Exception) -> str:
-    return PREAMBLE.sub("", str(error)).replace("incompatible logical views", "the sizes differ")
-
-
-def _build(data: dict[str, np.ndarray], seed: int, **source: str) -> Any:
-    import stanli
-
-    # stanli only warns when it drops `generated quantities`. It also warns of a slower path,
-    # which gives the right answer and so need not trouble a learner.
-    with warnings.catch_warnings(record=True, action="always") as notes:
-        model = stanli.Model(data=data, seed=seed, **source)
-    for note in notes:
-        if lost := BLOCK_LOST.search(str(note.message)):
-            raise RuntimeError(lost[1])
-    return model
-
-
-def _starts(
-    model: Any, program: Program, data: dict[str, np.ndarray], settings: Settings
-) -> list[np.ndarray] | None:
-    """Each chain's starting point on the sampler's own scale, if any values were given."""
-    if not any(settings.starts):
-        return None
-    starts = settings.starts
-    if any(set(start) != set(program.declared["parameters"]) for start in starts):
-        # stanli wants every parameter, so draw the others from the program without its model.
-        bare = program.text[: outline.blocks(program.text)["parameters"].stop + 1]
-        drawn = _build(data, settings.seed, stan_code=bare).sample(
-            chains=settings.chains, seed=settings.seed, **ONE_STILL_STEP
+    def evaluate_and_confirm(model: Model) -> tuple[np.ndarray, np.ndarray]:
+        points = np.array(
+            [model.unconstrain(dict(zip(draws, one))) for one in zip(*draws.values())]
         )
-        empty = {name: np.empty(0) for name in program.declared["parameters"]}
-        starts = [
-            empty | {name: drawn.draws(name)[chain, 0] for name in drawn.variables} | start
-            for chain, start in enumerate(starts)
-        ]
-    try:
-        return [_unconstrain(model, start) for start in starts]
-    except ValueError as error:
-        raise StanError(f"init does not suit {program.name}: {_cause(error)}") from None
+        trial.confirm([model], points)
+        return points, np.array([model.stanli.log_prob_grad(point)[0] for point in points])
+
+    return trial.confirmed(evaluate_and_confirm)
 
 
-def _sample(model: Any, starts: list[np.ndarray] | None, settings: Settings) -> Any:
-    # Progress comes by `print`. To catch that from a second thread would disturb the first.
-    follow = threading.current_thread() is threading.main_thread()
-    with contextlib.ExitStack() as stack:
-        if follow:
-            iterations = settings.chains * (settings.warmup + settings.draws)
-            bar = stack.enter_context(progress_bar("Sampling", iterations))
-            console = _Console(lambda done: bar.update(done - bar.n))
-            stack.enter_context(contextlib.redirect_stdout(console))
-        return model.sample(
+def _points_like_starts(model: Model) -> np.ndarray:
+    return np.random.default_rng(0).uniform(-2, 2, (4, model.stanli.n_unconstrained))
+
+
+def _points_from_the_posterior(
+    model: Model, program: Program, draws: Arrays, count: int
+) -> np.ndarray:
+    """Evenly spaced draws, each parameter's most extreme ones, and points that lie beyond those."""
+    names = [name for name in program.declared["parameters"] if name in draws]
+    flat = {name: draws[name].reshape(-1, *draws[name].shape[2:]) for name in names}
+    rows = list(np.linspace(0, draws["lp__"].size - 1, count, dtype=int))
+    for values in flat.values():
+        table = np.nan_to_num(values.reshape(len(values), -1))
+        rows += [table.min(axis=1).argmin(), table.max(axis=1).argmax()]
+    empty = {name: np.empty(0) for name in program.declared["parameters"]}
+    found = []
+    for row in dict.fromkeys(rows):
+        with contextlib.suppress(ValueError):  # the draw is NaN, or has been rounded onto a bound
+            found.append(model.unconstrain(empty | {name: flat[name][row] for name in names}))
+    points = np.array([point for point in found if np.isfinite(point).all()])
+    if not len(points):
+        raise Unconfirmed(f"stanli gave no draws of {program.name} that could be checked")
+    # A fault that makes part of the posterior look impossible leaves no draws there.
+    return np.vstack([points, 2 * points[-4:] - points.mean(axis=0)])
+
+
+def _sample(model: Model, trial: Trial, settings: Settings) -> Arrays:
+    starts = _starts(model, trial, settings)
+    if "print" in outline.contents(trial.program.text, "transformed data"):
+        with listening(trial.show):
+            _without_its_model(trial)
+    with contextlib.redirect_stdout(_Console()), listening(trial.show):
+        fit = model.stanli.sample(
             chains=settings.chains,
             seed=settings.seed,
             warmup=settings.warmup,
@@ -116,47 +101,45 @@ def _sample(model: Any, starts: list[np.ndarray] | None, settings: Settings) -> 
             delta=settings.adapt_delta,
             max_depth=settings.max_depth,
             inits=starts,
-            parallel_chains=min(settings.chains, available_cores()),
-            refresh=REPORT_EVERY if follow else 0,
+            parallel_chains=min(settings.chains, settings.cores),
+            refresh=REPORT_EVERY,
         )
+    records = dict(zip(library().SAMPLER_COLUMNS, np.moveaxis(fit.sampler_stats, -1, 0)))
+    return records | {name: fit.draws(name) for name in fit.variables}
+
+
+def _starts(model: Model, trial: Trial, settings: Settings) -> list[np.ndarray] | None:
+    """Each chain's starting point on the sampler's own scale, if any values were given."""
+    program, starts = trial.program, settings.starts
+    if not any(starts):
+        return None
+    if any(set(start) != set(program.declared["parameters"]) for start in starts):
+        # stanli wants every parameter, so draw the others from the program without its model.
+        bare = _without_its_model(trial).stanli
+        drawn = bare.sample(chains=settings.chains, seed=settings.seed, **ONE_STILL_STEP)
+        empty = {name: np.empty(0) for name in program.declared["parameters"]}
+        starts = [
+            empty | {name: drawn.draws(name)[chain, 0] for name in drawn.variables} | start
+            for chain, start in enumerate(starts)
+        ]
+    try:
+        return [model.unconstrain(start) for start in starts]
+    except ValueError as error:
+        raise StanError(f"init does not suit {program.name}: {cause_of(error)}") from None
+
+
+def _without_its_model(trial: Trial) -> Model:
+    return trial.model(trial.text[: outline.blocks(trial.text)["parameters"].stop + 1])
 
 
 class _Console(io.TextIOBase):
-    """Takes stanli's printed lines, and reports how many iterations are done in all."""
+    """Takes stanli's printed lines, and tells the kernel how many iterations are done in all."""
 
-    def __init__(self, report: Callable[[int], object]) -> None:
-        self.report = report
+    def __init__(self) -> None:
         self.done: dict[str, int] = {}
 
     def write(self, text: str) -> int:
         if progress := re.match(r"Chain \[(\d+)\] Iteration:\s+(\d+)", text):
             self.done[progress[1]] = int(progress[2])
-            self.report(sum(self.done.values()))
+            tell("progress", sum(self.done.values()))
         return len(text)
-
-
-def _find_fault(program: Program, data: dict[str, np.ndarray], seed: int, cause: str) -> str | None:
-    """stanli gives no line, so find the shortest start of the program that fails the same way."""
-    code = outline.code_only(program.text)
-    ends = [semicolon.end() for semicolon in re.finditer(";", code)]
-    if functions := outline.blocks(code).get("functions"):
-        ends = [end for end in ends if end > functions.stop]
-
-    def fails(end: int) -> bool:
-        unclosed = code.count("{", 0, end) - code.count("}", 0, end)
-        try:
-            model = _build(data, seed, stan_code=program.text[:end] + "}" * unclosed)
-            model.sample(chains=1, seed=seed, **ONE_STILL_STEP)
-        except RuntimeError as error:
-            return _cause(error) == cause
-        return False
-
-    first = bisect.bisect_left(ends, True, key=fails)
-    if first == len(ends):
-        return None
-    # From the end of the statement before, so as to take in the head of a `for` or an `if`.
-    start = re.compile(r"[^\s}]").search(code, ends[first - 1] if first else 0)
-    top, bottom = (
-        1 + code.count("\n", 0, at) for at in (start.start() if start else 0, ends[first])
-    )
-    return "\n".join(map(program.quote, range(top, bottom + 1)[-3:]))

@@ -434,7 +434,7 @@ check("damped_filter", damped_filter)
 
 # %% tags=["claim"]
 from helpers.sampling.program import load_program
-from helpers.sampling.stanli_engine import log_densities
+from helpers.sampling.sampler import log_densities
 
 # Stan's log density, less the priors and the Jacobian, is the filter's.
 dampings = np.array([0.5, 0.9, 0.7])
