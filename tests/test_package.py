@@ -10,6 +10,7 @@ from helpers import datasets
 from helpers.classroom import cli
 from helpers.classroom.layout import RECORD, lay_out
 from helpers.locations import COURSE
+from helpers.sampling import worker
 from tools import lessons
 
 FIRST, SECOND = "notebooks/01_first.ipynb", "notebooks/02_second.ipynb"
@@ -81,8 +82,10 @@ def test_init_onto_a_file_says_so(tmp_path):
     assert (tmp_path / "notes").read_text() == "mine"
 
 
-def test_doctor_fails_without_stan(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "stanli", None)
+def test_doctor_fails_without_stan(tmp_path, monkeypatch, capsys):
+    (tmp_path / "stanli.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(worker, "_idle", [])
     with pytest.raises(SystemExit, match="1"):
         cli.main(["doctor"])
     assert "Stan is not installed" in capsys.readouterr().out

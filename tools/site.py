@@ -31,6 +31,7 @@ GUIDES = {
         "files",
         "forecast",
         "likelihood",
+        "engines",
         "pystan2",
     ],
     "For instructors": ["teaching", "problem-sets", "exam", "project", "hosting"],

@@ -46,16 +46,19 @@ jobs:
           python -m tools.staging
           python -m pytest -n 2 --dist loadscope -q --nbval --nbval-current-env \
             --nbval-sanitize-with tests/nbval.cfg tests build/notebooks
+      - name: The check on stanli's answers catches its known faults on this platform
+        run: PATH="$PWD/.venv/bin:$PATH" timeseries-course doctor
 
   pystan:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 150
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: make test-pystan
+      - run: make test-random
       - name: The lock has wheels for every platform
         run: pipx install uv && .venv/bin/python -m tools.platforms
 

@@ -65,8 +65,8 @@ from helpers import check, check_setup, datasets, hint, plot_panels, progress
 check_setup()
 
 # %% [markdown]
-# If the first two lines begin `ok`, you are ready. A line that says `FAIL` also says what to do. The
-# third line is about a second way to run Stan, which no lesson needs.
+# If the first three lines begin `ok`, you are ready. A line that says `FAIL` also says what to do. The
+# last line is about a second way to run Stan, which no lesson needs.
 #
 # ## Why order matters
 #

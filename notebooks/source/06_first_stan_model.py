@@ -400,12 +400,14 @@ assert (
 # %% [markdown]
 # ## Two engines for one language
 #
-# Stan is a language, and more than one **engine** runs it. `sample` has just used **stanli**, which
-# interprets a program and so starts at once. **PyStan**, from Stan's own team, first compiles the
-# program to C++. These are its own two calls, as you would write them in a script. They fail in a
-# notebook, whose event loop they want for themselves, so `run_pystan` gives the script a process of
-# its own. The first run spends about half a minute compiling. If this machine has no PyStan or no
-# compiler, the cell says so and you can go on.
+# Stan is a language, and a program that runs this language is called an **engine**. `sample` has
+# just used the engine [stanli](https://github.com/seantalts/stanli), which starts at once. The other
+# engine is **PyStan**, from Stan's own team. It first translates the program to C++ and compiles it,
+# which takes about 20 seconds for each new program.
+#
+# The script below has PyStan's own two calls. They do not work inside a notebook, so `run_pystan`
+# runs the script in a separate process. If this machine has no PyStan or no compiler, the cell says
+# so, and you can go on.
 
 # %% tags=["nbval-ignore-output"]
 script = """
@@ -425,11 +427,15 @@ if pystan_draws is not None:
 table.round(2)
 
 # %% [markdown]
-# The two agree to within the chance differences between one run and another. Use stanli while you
-# write and edit, since nothing has to be compiled. It is young, though, and lacks a few of Stan's
-# functions, so use PyStan for a second opinion before you publish a result. That takes one
-# argument: `sample("ar", data, engine="pystan")`. A program that stanli cannot run goes to PyStan
-# by itself.
+# The two engines agree, apart from the small differences that any two runs have.
+#
+# They would not always agree. stanli is new, and it has faults: it computes some ordinary programs
+# wrongly, and the diagnostics do not show it. So `sample` never gives you stanli's answer unchecked.
+# It computes your program a second time by a slower and simpler method, at some of the draws, and
+# compares the two results. If they differ, `sample` tells you and uses PyStan. If there is no PyStan,
+# it gives an error and no answer. [How Stan programs are run](../docs/engines.md) has the details.
+#
+# To choose PyStan yourself, write `sample("ar", data, engine="pystan")`.
 
 # %% tags=["claim"]
 if pystan_draws is not None:
