@@ -98,10 +98,10 @@ def chosen_engine(engine: str | None = None) -> str | None:
 
 
 def log_densities(
-    program: Program, data: dict[str, np.ndarray], draws: dict[str, np.ndarray]
+    program: Program, data: Mapping[str, Any], draws: dict[str, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each draw of the parameters on the sampler's own scale, and the confirmed log density there."""
-    return _on_stanli(stanli_engine.log_densities, program, data, draws)
+    return _on_stanli(stanli_engine.log_densities, program, prepare_data(program, data), draws)
 
 
 def _run(
