@@ -560,8 +560,9 @@ print(by_stan.round().tolist())
 # nearly the same, and its residuals pass the test. Either answer will do.
 
 # %% tags=["exercise", "nbval-ignore-output"]
+archive = case_data("archive_size")
 # solution
-wandering = ARIMA(case_data("archive_size"), order=(0, 2, 2)).fit()
+wandering = ARIMA(archive, order=(0, 2, 2)).fit()
 archive_size = wandering.get_forecast(26).conf_int(alpha=0.1).iloc[-1]
 # starter: archive_size = ...
 check("archive_size", archive_size)

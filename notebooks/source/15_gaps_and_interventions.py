@@ -521,8 +521,9 @@ daily.rain.loc["2024-05-20":"2024-06-16"].resample("W").mean().round(1)
 # number will do there.
 
 # %% tags=["exercise", "nbval-ignore-output"]
+street = case_data("lane_effect")
 # solution
-daily = case_data("lane_effect").asfreq("D")
+daily = street.asfreq("D")
 cyclists = daily.cyclists.where(daily.cyclists > 0)
 known = pd.DataFrame(
     {"lane": daily.index >= "2024-06-03", "rain": daily.rain.fillna(0)}

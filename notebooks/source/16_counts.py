@@ -482,8 +482,8 @@ print(f"dispersion {ratios.mean():.1f}")
 # since it is the count that must be covered, and not the rate.
 
 # %% tags=["exercise", "nbval-ignore-output"]
-# solution
 kits = case_data("kits_to_order")
+# solution
 data = {"y": kits, "n": len(kits), "overdispersed": 1, "horizon": 1}
 kit_fit = sample("count_level", data, warmup=400, adapt_delta=0.95)
 kits_to_order = np.ceil(np.quantile(kit_fit["future_y"], 0.99))

@@ -666,8 +666,9 @@ assert np.ptp(tried.AICc.iloc[1:]) < 4 and tried["Ljung-Box p"].iloc[1] > 0.05
 assert tried["peak response"].idxmin() == "ARMA(2,0)"
 
 # %% tags=["exercise", "nbval-ignore-output"]
+oven = case_data("oven_response")
 # solution
-chosen = ARIMA(case_data("oven_response"), order=(2, 0, 1)).fit()
+chosen = ARIMA(oven, order=(2, 0, 1)).fit()
 oven_response = chosen.impulse_responses(19)
 # starter: oven_response = ...
 check("oven_response", oven_response)
