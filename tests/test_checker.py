@@ -1,14 +1,26 @@
 """What the checker says to answers as learners write them."""
 
+import itertools
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import acf, case_data, check, hint, progress
+from helpers.classroom import wording
 from helpers.classroom.feedback import CORRECT, LOOKS, NOT_YET, Verdict, verdict_on
-from helpers.classroom.lessons import SOURCES, exercise_named, lesson_of, solution
+from helpers.classroom.kinds import Function
+from helpers.classroom.lessons import (
+    SOURCES,
+    answer_from,
+    exercise_named,
+    lesson_of,
+    solution,
+    solution_code,
+)
 from tools import lessons
 
 pytestmark = pytest.mark.usefixtures("on_stanli")
@@ -17,6 +29,11 @@ pytestmark = pytest.mark.usefixtures("on_stanli")
 def by_sorting(paths, share):
     ordered, tail = np.sort(paths, axis=0), int(len(paths) * (1 - share) / 2)
     return ordered[tail], ordered[-tail - 1]
+
+
+def with_mean_for_median(draws):
+    changes = 100 * np.expm1(draws)
+    return np.quantile(changes, 0.05), changes.mean(), np.quantile(changes, 0.95)
 
 
 def in_place(y, lag):
@@ -35,7 +52,13 @@ def by_slices(y, w):
         ("trailing_average", by_slices, "Correct"),
         ("trailing_average", lambda y, w: y * 1j, "got complex ones"),
         ("trailing_average", lambda y, w: np.convolve(y, np.ones(w) / w, "valid"), "Keep a NaN"),
-        ("trailing_average", lambda y, w: pd.Series(y).rolling(3).mean(), "at position 2"),
+        ("trailing_average", lambda y, w: by_slices(y, w) if len(y) < 20 else y, "at position 0"),
+        ("largest_fall", lambda y: -np.diff(y[1:]).min(), "Not yet"),
+        ("largest_fall", lambda y: -np.diff(y[:-1]).min(), "Not yet"),
+        ("lead", lambda a, b: np.abs(solution("lead")(a, b)), "Not yet"),
+        ("suspects", lambda x, k: (d := abs(x - x.mean())) > k * np.median(d), "Not yet"),
+        ("percent_change", with_mean_for_median, "Not yet"),
+        ("matching_alpha", lambda w: 2 / (w + 1) + 1e-6, "I expected 0.5 and got 0.500001."),
         ("trailing_average", lambda y, w: y.rolling(w).mean(), "belongs to pandas"),
         ("trailing_average", lambda y, w: y[1:] - y, "different lengths"),
         ("trailing_average", lambda y, w: y[len(y)], "lambda y, w: y[len(y)]"),
@@ -47,11 +70,114 @@ def by_slices(y, w):
         ("chance_of_no_return", lambda draws: np.mean(draws.sum(axis=1) > 1), "Not yet"),
         ("best_stock", lambda draws, a, b: draws[int(len(draws) * a / (a + b))], "Not yet"),
     ],
-    ids=range(15),
+    ids=itertools.count(),
 )
 def test_python_answers(name, answer, reply, capsys):
     check(name, answer)
     assert reply in capsys.readouterr().out
+
+
+QUANTILE_METHODS = [
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "linear",
+    "median_unbiased",
+    "normal_unbiased",
+    "lower",
+    "higher",
+    "midpoint",
+    "nearest",
+]
+ASK_FOR_QUANTILES = [
+    name
+    for name in lesson_of()
+    if isinstance(exercise_named(name), Function) and "np.quantile(" in solution_code(name)[1]
+]
+
+
+@pytest.mark.parametrize("name", ASK_FOR_QUANTILES)
+def test_any_definition_of_a_quantile_passes(name):
+    imports, cell = solution_code(name)
+    for method in QUANTILE_METHODS:
+        defined = f"{imports}\nquantile = lambda *a, **k: np.quantile(*a, **k, method={method!r})"
+        answer = answer_from(defined, cell.replace("np.quantile(", "quantile("))
+        assert verdict_on(name, answer).heading == CORRECT, method
+
+
+def test_only_the_smallest_case_that_fails_is_shown_with_its_prints(capsys):
+    def wrong_from_six_values(y):
+        print("length", len(y))
+        return -np.diff(y).min() + (len(y) >= 6)
+
+    check("largest_fall", wrong_from_six_values)
+    printed, verdict = capsys.readouterr().out.split("Not yet")
+    assert printed == "length 6\n" and verdict.split("]")[0].count(",") == 5
+
+
+def test_a_few_results_among_errors_are_no_evidence_of_a_mistake():
+    def mostly_broken(window):
+        return {3: 1 / 3}[window]
+
+    assert "newest value" not in verdict_on("matching_alpha", mostly_broken).message
+
+
+@given(st.floats(-1e9, 1e9), st.floats(1e-12, 1))
+def test_numbers_that_differ_never_look_the_same(number, share):
+    assert len(set(wording.apart(number, number + share * max(abs(number), 1), 2))) == 2
+
+
+OWN_NAMES = {"steps": "z", "first_level": "start"}
+VARIANCES = {"], sigma_level)": "], sigma_level^2)", "l, sigma_obs)": "l, square(sigma_obs))"}
+REORDERED = {"real intercept;\n  real phi;": "real phi, intercept;"}
+SPLIT_OTHERWISE = {"y ~ normal(level,": "level - y ~ normal(0,", "(1, 0.5)": "(1, 0.25)"}
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "said", "unsaid"),
+    [
+        ("ar_one", {"(0, 0.5)": "(0, 5)"}, "phi ~ normal(0, 5);\nIt is too wide", "no "),
+        ("ar_one", {"(0, 0.5)": "(0, 5000)"}, "The model has normal(0, 0.5)", "no "),
+        ("ar_one", REORDERED | {"(0, 0.5)": "(0, 0.4)"}, "too narrow", "intercept"),
+        ("ar_one", {"(0, 0.5)": "(1, 0.5)"}, "The model has normal(0, 0.5)", "sigma"),
+        (
+            "ar_one",
+            {"phi ~ normal(0, 0.5);": ""},
+            "no line that gives the distribution for phi",
+            "sigma",
+        ),
+        ("ar_one", {"lower=0": "lower=0.0", "(0, 0.5)": "(0, 5)"}, "too wide", "lower"),
+        (
+            "arma_program",
+            {"normal_lpdf(v | 0, sigma * sqrt(r))": "-log(sigma) - v^2"},
+            "Your likelihood",
+            "no line",
+        ),
+        ("ar_one", {"real phi": "real<lower=0> phi"}, "no such bound", "likelihood"),
+        ("local_level_program", VARIANCES, "an sd, and not a variance", "lognormal"),
+        ("local_level_program", {"lognormal": "normal"}, "the model uses lognormal", "likelihood"),
+        ("local_level_program", SPLIT_OTHERWISE, "lognormal(1, 0.25)", "for level"),
+        ("matrix_filter", {"t > 2": "t > 3"}, "if (t > 3) target +=", "sigma"),
+        ("garch_program", {"1 - alpha>": "1>"}, "The model has upper=1 - alpha", "likelihood"),
+        ("two_regimes", {"ordered[2]": "vector[2]"}, "Declare mu as ordered", "likelihood"),
+        ("poisson_level", OWN_NAMES | {"(0, 0.2)": "(0, 2)"}, "too wide", "likelihood"),
+        (
+            "poisson_level",
+            OWN_NAMES | {"z ~ normal(0, 1)": "z ~ normal(0, 3)"},
+            "z may differ",
+            "differs",
+        ),
+        ("level_forecast", {"[h], sigma_obs": "[h], sigma_level"}, "too close together", "line "),
+        ("level_forecast", {"future_level[h - 1]": "0 + level[n]"}, "may be yours", "line "),
+    ],
+    ids=itertools.count(),
+)
+def test_a_wrong_stan_answer_is_told_where_and_how(name, edits, said, unsaid):
+    verdict = verdict_on(name, exercise_named(name).edited(edits))
+    assert verdict.heading == NOT_YET and said in verdict.message and unsaid not in verdict.message
 
 
 @pytest.mark.parametrize(
@@ -92,6 +218,8 @@ def test_an_unknown_name_gets_the_nearest_and_stops_no_notebook(capsys):
     hint("trailing_avg")
     check("trailing_avg", solution("trailing_average"))
     assert capsys.readouterr().out.count("The nearest is 'trailing_average'") == 2
+    with pytest.raises(ValueError, match="The nearest is 'advert_total_return'"):
+        case_data("advert_return")
     with pytest.raises(ValueError, match="no case"):
         case_data("trailing_average")
 

@@ -3,13 +3,17 @@
 `pytest tests/test_exercises.py -k 07-` tries one lesson's.
 """
 
+import ast
+import re
+import warnings
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import case_data
 from helpers.classroom.feedback import CORRECT, NOT_ATTEMPTED, NOT_YET, verdict_on
-from helpers.classroom.kinds import Case, Choice
+from helpers.classroom.kinds import Case, Choice, Function
 from helpers.classroom.lessons import (
     CHECK_CALL,
     SOURCES,
@@ -26,6 +30,14 @@ pytestmark = pytest.mark.usefixtures("on_stanli")
 every_exercise = pytest.mark.parametrize(
     "name", lesson_of(), ids=lambda name: f"{lesson_of()[name].name[:2]}-{name}"
 )
+
+
+def every(kind):
+    return pytest.mark.parametrize(
+        "name",
+        [name for name in lesson_of() if isinstance(exercise_named(name), kind)],
+        ids=lambda name: f"{lesson_of()[name].name[:2]}-{name}",
+    )
 
 
 def as_answer(exercise, entry):
@@ -72,6 +84,65 @@ def test_every_mutant_that_is_wrong_fails(name):
     exercise = exercise_named(name)
     if not isinstance(exercise, Case | Choice):  # whose wrong answers are listed, as mistakes
         assert sorted(set(mutants.survivors(name))) == sorted(exercise.harmless)
+
+
+def defined_by(code):
+    statements = ast.parse(code).body
+    targets = [target for one in statements for target in getattr(one, "targets", [])]
+    imported = [alias for one in statements for alias in getattr(one, "names", [])]
+    return {
+        *(node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)),
+        *(alias.asname or alias.name for alias in imported),
+        *(one.name for one in statements if isinstance(one, ast.FunctionDef)),
+    }
+
+
+@every(Function | Case)
+def test_the_first_cell_and_the_starter_define_what_an_answer_needs(name):
+    cells = lessons.learner_notebook(lesson_of()[name]).cells
+    place = next(i for i, cell in enumerate(cells) if name in CHECK_CALL.findall(cell.source))
+    code = [cell.source for cell in cells[: place + 1] if cell.cell_type == "code"]
+    task = re.split(r"(?m)^#+ ", "\n".join(cell.source for cell in cells[:place]))[-1]
+    needed = {*re.findall(r"(?:call|[Uu]se)\s+`(\w+)|`(\w+)[.(]", task)}
+    needed = {"".join(found) for found in needed} & set().union(*map(defined_by, code))
+    data = {*re.findall(rf'(\w+) = case_data\("{name}"\)', task)}
+    if callable(exercise_named(name).right):  # a function is handed its data
+        needed -= data
+    else:
+        assert data
+        needed |= data
+    assert needed <= defined_by(code[0]) | defined_by(code[-1])
+
+
+@every(Function)
+def test_random_cases_are_many_and_none_is_degenerate(name):
+    exercise = exercise_named(name)
+    assert len({repr(case) for case in exercise.trials}) >= 20
+    with warnings.catch_warnings(action="error"):
+        for case in exercise.trials:
+            exercise.right(*case)
+
+
+@every(StanProgram)
+def test_each_missing_bound_is_named(name):
+    program = exercise_named(name).right
+    bounds = list(re.finditer(r"<(lower=[^>]*)>(?:\[\w+\])? (\w+);", program))
+    assert bounds
+    for found in bounds:
+        sides = found[1].split(", ")
+        for kept in {"", *(f"<{side}>" for side in sides if len(sides) > 1)}:
+            answer = program[: found.start()] + kept + program[found.end(1) + 1 :]
+            assert f"Declare {found[2]} with <{found[1]}>" in verdict_on(name, answer).message
+
+
+@every(StanProgram)
+def test_each_prior_that_is_left_out_is_named(name):
+    program = exercise_named(name).right
+    written = "".join(region["solved"] for region in lessons.SOLUTION.finditer(program))
+    for found in re.finditer(r"(?m)^  (?!y |sold |innovations |steps |z )(\w+) ~ .*;", written):
+        verdict = verdict_on(name, program.replace(found[0], ""))
+        named = f"distribution for {found[1]}" in verdict.message or "needs its" in verdict.message
+        assert named, (found[0], verdict)
 
 
 SCRAPS = st.none() | st.text("xz {}", max_size=5) | st.floats(1e7, 1e9) | st.just(float("nan"))

@@ -105,7 +105,7 @@ def case_data(name: str) -> Any:
         The case's name, as in its call of `check`.
     """
     if name not in lesson_of() or not isinstance(case := exercise_named(name), Case):
-        raise ValueError(f"There is no case called {name!r}.")
+        raise ValueError(f"{name!r} is no case." if name in lesson_of() else _no_such(name))
     return case.data().copy()
 
 

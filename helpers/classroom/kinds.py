@@ -1,9 +1,12 @@
 """The kinds of exercise that are answered in Python. docs/maintaining.md shows how to write one."""
 
+import contextlib
 import copy
+import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -11,8 +14,11 @@ import numpy as np
 
 from helpers.classroom import wording
 from helpers.classroom.lessons import solution
+from helpers.classroom.random_cases import Chance
 
 Result = np.ndarray | Exception  # of calling a function on one case
+RANDOM_SIZES = [0, 1, 2, 3, 4, 5, 7, 10, 15, 28] * 8  # one for each random case
+LEAST_EVIDENCE = 5  # wrong results that a mistake must match, if other cases raised errors
 
 
 class NotAttempted(Exception):
@@ -77,55 +83,75 @@ class Value(Exercise):
 
 @dataclass(kw_only=True)
 class Function(Exercise):
-    """A function, tried on every case. Each mistake is a wrong function.
-
-    The first case should be small enough to work by hand, as the learner may be shown it.
-    """
+    """A function, tried on its `cases` and on many random ones. Each mistake is a wrong function."""
 
     cases: Sequence[tuple]
+    random_case: Callable[[Chance], tuple]  # must stay within what the exercise's text promises
     tolerance: float = 1e-6  # relative to the largest number in the answer
+    limits: Callable[..., Any] | None = None  # the least and greatest right result, if they differ
+
+    @cached_property
+    def trials(self) -> list[tuple]:
+        """Every case, the smallest first."""
+        rng = np.random.default_rng(0)
+        cases = [*self.cases, *(self.random_case(Chance(rng, size)) for size in RANDOM_SIZES)]
+        return sorted(cases, key=lambda case: sum(map(np.size, case)))
+
+    @cached_property
+    def _expected(self) -> list[np.ndarray]:
+        return [as_numbers(self.right(*case)) for case in map(copy.deepcopy, self.trials)]
 
     def judge(self, answer: Any) -> None:
         if not callable(answer):
             raise Mistake("Pass the function itself, with no brackets after its name.")
-        copies = copy.deepcopy(list(self.cases))
-        results = [_call(answer, case) for case in copies]
-        failed = self._differences(results, self.right)
+        copies = [copy.deepcopy(case) for case in self.trials]
+        with contextlib.redirect_stdout(io.StringIO()):  # or a print would show for every case
+            results = [_call(answer, case) for case in copies]
+        failed = [
+            number for number, given in enumerate(results) if self._faults(number, given).any()
+        ]
         if not failed:
-            for before, after in zip(chain(*self.cases), chain(*copies)):
+            for before, after in zip(chain(*self.trials), chain(*copies)):
                 if hasattr(before, "shape") and not _matches(after, before, 0):
                     raise Mistake("Right, but you changed an array that you were given. Copy it.")
             return
 
-        # An error on one case must not hide a mistake that the other cases show.
-        crashed = {number for number in failed if isinstance(results[number], Exception)}
-        for message, wrong in self.mistakes.items():
-            unlike = set(self._differences(results, wrong))
-            if not unlike or (unlike <= crashed and crashed != set(failed)):
-                raise Mistake(message)
-        case, given = self.cases[failed[0]], results[failed[0]]
+        first = failed[0]
+        case, given = self.trials[first], results[first]
+        _call(answer, copy.deepcopy(case))  # so that what it prints for this case is shown
         if isinstance(given, Exception):
             complaint = wording.failure(answer, given)
         else:
-            expected = as_numbers(self.right(*copy.deepcopy(case)))
-            complaint = wording.difference(given, expected, self._slack(expected))
-        raise Mistake(f"Given {wording.arguments(answer, case)}, {complaint}")
+            complaint = wording.difference(given, self._expected[first], self._faults(first, given))
+        causes = (
+            f"{message}\n"
+            for message, wrong in self.mistakes.items()
+            if self._behaves_like(wrong, results, failed)
+        )
+        raise Mistake(f"{next(causes, '')}Given {wording.arguments(answer, case)}, {complaint}")
 
-    def _differences(self, results: list[Result], function: Callable[..., Any]) -> list[int]:
-        """The numbers of the cases on which `function` does not give these results."""
-        found = []
-        for number, (case, given) in enumerate(zip(self.cases, results)):
-            expected = _call(function, copy.deepcopy(case))
-            if isinstance(given, Exception) or isinstance(expected, Exception):
-                alike = type(given) is type(expected)
-            else:
-                alike = _matches(given, expected, self._slack(expected))
-            if not alike:
-                found.append(number)
-        return found
+    def _faults(self, number: int, given: Result) -> np.ndarray:
+        """Which entries of the result for this case are wrong."""
+        expected = self._expected[number].squeeze()
+        if isinstance(given, Exception) or given.squeeze().shape != expected.shape:
+            return np.array(True)
+        given = given.squeeze()
+        if self.limits:
+            expected = given.clip(*np.squeeze(self.limits(*self.trials[number])))
+            expected = np.nan_to_num(expected)  # so that a NaN does not match itself
+        return ~np.isclose(given, expected, 0, self._slack(expected), equal_nan=True)
+
+    def _behaves_like(self, wrong: Any, results: list[Result], failed: list[int]) -> bool:
+        """On every case that gave a result: an error on some cases must not hide a mistake."""
+        returned = {n: given for n, given in enumerate(results) if isinstance(given, np.ndarray)}
+        for number, given in returned.items():
+            theirs = _call(wrong, copy.deepcopy(self.trials[number]))
+            if isinstance(theirs, Exception) or not _matches(given, theirs, self._slack(theirs)):
+                return False
+        return len(returned) == len(results) or len(returned.keys() & failed) >= LEAST_EVIDENCE
 
     def _slack(self, expected: np.ndarray) -> float:
-        return self.tolerance * np.max(np.abs(expected), initial=1e-6, where=np.isfinite(expected))
+        return self.tolerance * np.max(np.abs(expected), initial=1e-3, where=np.isfinite(expected))
 
 
 @dataclass(kw_only=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from helpers.classroom import wording
 from helpers.sampling.data import prepare_data
 from helpers.sampling.diagnostics import mixing
 from helpers.sampling.fit import Fit
@@ -18,6 +19,7 @@ from helpers.sampling.sampler import log_densities, sample
 POINTS = 40  # draws at which two log densities are compared
 # Both are in posterior sds. Draws are allowed four times their Monte Carlo error as well.
 DENSITY_TOLERANCE, DRAWS_TOLERANCE = 0.03, 0.05
+EXACT = 1e-7  # a gap between two log densities that only rounding explains
 LEAST_ESS = 50  # below it, the Monte Carlo error would excuse anything
 
 
@@ -28,6 +30,7 @@ class Posterior:
     program: Program
     data: dict[str, Any]
     sampling: dict[str, Any]
+    compared: Sequence[str]  # the names whose meaning the exercise fixes
     reference: Posterior | None = None  # whose draws its density is taken at; by default its own
 
     @cached_property
@@ -39,20 +42,36 @@ class Posterior:
         return set(self.program.declared["parameters"])
 
     @cached_property
+    def counterparts(self) -> dict[str, str] | None:
+        """The reference's name for each parameter. Freely chosen names are paired by their types."""
+        ours, theirs = (
+            one.program.declared["parameters"] for one in (self, self.reference or self)
+        )
+        pairs = {name: name for name in ours if name in theirs}
+        for name in ours:
+            free = [other for other in theirs if other not in [*pairs.values(), *self.compared]]
+            alike = [other for other in free if theirs[other] == ours[name]]
+            if alike and name not in [*pairs, *self.compared]:
+                pairs[name] = alike[0]
+        return pairs if len(pairs) == len(ours) == len(theirs) else None
+
+    @cached_property
     def densities(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Some of the reference's draws on this program's own scale, and its log density there."""
-        reference = self.reference or self
-        if self.parameters != reference.parameters:
+        if self.counterparts is None:
             return None
-        rows = np.linspace(0, len(reference.fit["lp__"]) - 1, POINTS, dtype=int)
-        draws = {name: reference.fit[name][rows] for name in self.parameters}
+        fit = (self.reference or self).fit
+        rows = np.linspace(0, len(fit["lp__"]) - 1, POINTS, dtype=int)
+        draws = {ours: fit[theirs][rows] for ours, theirs in self.counterparts.items()}
         try:
             return log_densities(self.program, prepare_data(self.program, self.data), draws)
         except (RuntimeError, ValueError):
             return None  # sampling will say what is wrong, if anything is
 
 
-def same_density(one: Posterior, other: Posterior) -> bool | None:
+def same_density(
+    one: Posterior, other: Posterior, within: float = DENSITY_TOLERANCE
+) -> bool | None:
     """Whether the log densities differ only by a constant.
 
     This is quick and has no Monte Carlo error. None if the parameters or their bounds differ.
@@ -60,9 +79,10 @@ def same_density(one: Posterior, other: Posterior) -> bool | None:
     if one.densities is None or other.densities is None:
         return None
     (places, logs), (other_places, other_logs) = one.densities, other.densities
-    if not np.allclose(places, other_places):
+    # Sorted, as the parameters may be declared in any order.
+    if not np.allclose(np.sort(places), np.sort(other_places)):
         return None
-    return bool(np.std(logs - other_logs) < DENSITY_TOLERANCE)
+    return bool(np.isfinite(logs).all() and np.std(logs - other_logs) < within)
 
 
 def difference_in_draws(given: Fit, wanted: Fit, names: Sequence[str]) -> str | None:
@@ -80,12 +100,16 @@ def difference_in_draws(given: Fit, wanted: Fit, names: Sequence[str]) -> str | 
         allowed = DRAWS_TOLERANCE + 4 * np.sqrt(1 / ess + 1 / their_ess)
         for label, own, right, slack in zip(labels, ours, theirs, allowed):
             (centre, spread), (right_centre, right_spread) = _shape(own), _shape(right)
-            gap = max(abs(centre - right_centre), abs(spread - right_spread))
-            if gap > slack * right_spread + 1e-9 * abs(right_centre):
-                return (
-                    f"On my data {label} should be about {right_centre:.3g}, give or take "
-                    f"{right_spread:.2g}. Your program gives {centre:.3g} and {spread:.2g}."
-                )
+            gaps = abs(centre - right_centre), abs(spread - right_spread)
+            if max(gaps) <= slack * right_spread + 1e-9 * abs(right_centre):
+                continue
+            if gaps[0] > gaps[1]:
+                how = "too high: their mean" if centre > right_centre else "too low: their mean"
+                found, expected = wording.apart(centre, right_centre, 3)
+            else:
+                how = f"too {'spread out' if spread > right_spread else 'close together'}: their sd"
+                found, expected = wording.apart(spread, right_spread, 2)
+            return f"On my data, your draws of {label} are {how} is {found}, and should be about {expected}."
     return None
 
 

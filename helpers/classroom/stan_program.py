@@ -1,22 +1,21 @@
 """The kind of exercise whose answer is a Stan program."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from helpers.classroom.kinds import Exercise, Mistake, NotAttempted
-from helpers.classroom.posteriors import Posterior, difference_in_draws, same_density
+from helpers.classroom.posteriors import EXACT, Posterior, difference_in_draws, same_density
+from helpers.classroom.stan_faults import missing_bound, other_bounds, wrong_terms
 from helpers.sampling.errors import StanError
 from helpers.sampling.outline import code_only
 from helpers.sampling.program import Program, load_program
 
 # The shallow depth bounds the time that a wrong program can take.
 SAMPLING = {"warmup": 400, "draws": 1000, "adapt_delta": 0.9, "max_depth": 8}
-OTHER_DENSITY = (
-    "Your program is valid Stan, but its posterior is not that of the model. Hold each prior "
-    "against the equations, then the likelihood, and above all its first and last terms."
-)
+OTHER_DENSITY = "Your program is valid Stan, but its posterior is not that of the model."
+WHERE_TO_LOOK = "Compare each prior with the equations, and then the likelihood."
 
 
 @dataclass(kw_only=True)
@@ -49,8 +48,10 @@ class StanProgram(Exercise):
         try:
             given = self._posteriors(answer)
             self._require_names(given[0].program)
+            if unbounded := missing_bound(given[0].program, self._right[0].program):
+                raise Mistake(unbounded)
             if difference := self._difference(given, self._right):
-                raise Mistake(self._same_program(given) or self._same_draws(given) or difference)
+                raise Mistake(self._same_program(given) or self._explained(given, difference))
             if struggle := self._poor_mixing(given):
                 raise Mistake(self._same_program(given) or struggle)
         except StanError as error:
@@ -59,7 +60,7 @@ class StanProgram(Exercise):
     @cached_property
     def _right(self) -> list[Posterior]:
         program, sampling = load_program(self.right), SAMPLING | dict(self.sampling)
-        return [Posterior(program, data, sampling) for data in self.cases]
+        return [Posterior(program, data, sampling, self.compared) for data in self.cases]
 
     @cached_property
     def _wrong(self) -> dict[str, list[Posterior]]:
@@ -67,7 +68,7 @@ class StanProgram(Exercise):
 
     def _posteriors(self, text: str) -> list[Posterior]:
         program = load_program(text)
-        return [Posterior(program, right.data, right.sampling, right) for right in self._right]
+        return [replace(right, program=program, reference=right) for right in self._right]
 
     def _require_names(self, program: Program) -> None:
         declared = program.declared
@@ -102,19 +103,27 @@ class StanProgram(Exercise):
         return None
 
     def _same_program(self, given: list[Posterior]) -> str | None:
-        """The mistake whose program has the same text, or the same wrong density."""
+        """The mistake whose program has the same text, or exactly the same wrong density."""
         words = code_only(given[0].program.text).split()
         for message, wrong in self._wrong.items():
             if code_only(wrong[0].program.text).split() == words:
                 return message
+        if all(map(same_density, given, self._right)):
+            return None
         for message, wrong in self._wrong.items():
-            exact = all(map(same_density, given, wrong))
-            if exact and not all(map(same_density, given, self._right)):
+            if all(same_density(*pair, within=EXACT) for pair in zip(given, wrong)):
                 return message
         return None
 
-    def _same_draws(self, given: list[Posterior]) -> str | None:
+    def _explained(self, given: list[Posterior], difference: str) -> str:
+        """The difference, and the lines that cause it or may do so."""
+        differing = [one for one, right in zip(given, self._right) if not same_density(one, right)]
+        if differing:
+            bounds_agree = same_density(given[0], self._right[0]) is not None
+            causes = [] if bounds_agree else other_bounds(given[0].program, self._right[0].program)
+            return "\n".join([difference, *(causes + wrong_terms(differing[0]) or [WHERE_TO_LOOK])])
+        said = f"{difference}\nYour priors and likelihood are right, so look at the lines that compute it."
         for message, wrong in self._wrong.items():
-            if not self._difference(given, wrong):
-                return message
-        return None
+            if all(map(same_density, given, wrong)) and not self._difference(given, wrong):
+                return f"{said} This mistake gives similar draws, so it may be yours:\n{message}"
+        return said

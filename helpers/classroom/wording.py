@@ -12,7 +12,7 @@ import pandas as pd
 MOST_SHOWN = 12  # numbers of an array, in a message
 
 
-def brief(value: Any) -> str:
+def brief(value: Any, digits: int = 5) -> str:
     if callable(value):
         return value.__name__
     if isinstance(value, str):
@@ -20,10 +20,17 @@ def brief(value: Any) -> str:
     values = np.asarray(value)
     if values.ndim > 1 and values.size > 20:
         return size(values)
-    style: Any = {"float": "{:.5g}".format}
+    style: Any = {"float": f"{{:.{digits}g}}".format}
     return " ".join(
         np.array2string(values, separator=", ", threshold=MOST_SHOWN, formatter=style).split()
     )
+
+
+def apart(one: Any, other: Any, digits: int = 5) -> tuple[str, str]:
+    """Two values that differ, with enough digits to show it."""
+    while digits < 17 and brief(one, digits) == brief(other, digits):
+        digits += 1
+    return brief(one, digits), brief(other, digits)
 
 
 def size(values: np.ndarray) -> str:
@@ -43,22 +50,20 @@ def arguments(function: Callable[..., Any], case: tuple) -> str:
     return ", ".join(f"{name}={brief(value)}" for name, value in named.items())
 
 
-def difference(given: np.ndarray, expected: np.ndarray, slack: float) -> str:
+def difference(given: np.ndarray, expected: np.ndarray, faults: np.ndarray) -> str:
     """How a result differs from the right one."""
     given, expected = given.squeeze(), expected.squeeze()
     if given.shape != expected.shape:
         message = f"I expected {size(expected)} and got {size(given)}."
         present = expected[~np.isnan(expected)]
-        if given.shape == present.shape and np.allclose(given, present, 0, slack):
+        if given.shape == present.shape and np.allclose(given, present):
             message += " Your values are right. Keep a NaN at each time that has none."
         return message
     if expected.size <= MOST_SHOWN:
-        return f"I expected {brief(expected)} and got {brief(given)}."
-    wrong = np.argwhere(~np.isclose(given, expected, 0, slack, equal_nan=True))[0]
-    return (
-        f"I expected {brief(expected[*wrong])} at position {', '.join(map(str, wrong))} "
-        f"and got {brief(given[*wrong])}."
-    )
+        return "I expected {} and got {}.".format(*apart(expected, given))
+    place = np.argwhere(faults)[0]
+    right, wrong = apart(expected[*place], given[*place])
+    return f"I expected {right} at position {', '.join(map(str, place))} and got {wrong}."
 
 
 def failure(function: Callable[..., Any], error: Exception) -> str:
@@ -78,7 +83,9 @@ def _usual_cause(error: Exception) -> str:
     if on_array and hasattr(pd.Series, name := str(getattr(error, "name", ""))):
         return f"\n.{name} belongs to pandas, and this is a NumPy array. Wrap it in pd.Series."
     if isinstance(error, IndexError):
-        return "\nPositions run from 0 to the length less one, and must be whole numbers."
+        return "\nPositions run from 0 to the length minus one, and must be whole numbers."
     if re.search("broadcast|mismatch|must match|same (size|length)|not aligned", str(error)):
-        return "\nTwo arrays of different lengths met. Count the values in each slice."
+        return (
+            "\nThis usually means two arrays of different lengths. Count the values in each slice."
+        )
     return ""

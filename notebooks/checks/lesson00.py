@@ -3,10 +3,18 @@
 import numpy as np
 
 from helpers.classroom.kinds import Exercise, Function, example
+from helpers.classroom.random_cases import Chance
+
+
+def _with_a_fall(chance: Chance) -> tuple:
+    y = chance.series()
+    return (y if np.diff(y).min() < 0 else y[::-1].copy(),)
+
 
 EXERCISES: dict[str, Exercise] = {
     "largest_fall": Function(
         cases=[(np.array([5.0, 9, 6, 4]),), (example(30),)],
+        random_case=_with_a_fall,
         mistakes={
             "That is the range, which a shuffle would not change. Compare neighbours.": np.ptp,
             "Right size, wrong sign: give the fall as a positive number.": (

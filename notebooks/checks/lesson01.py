@@ -86,12 +86,13 @@ def dashboard_outcome(method: Any) -> str:
     recent_rise = truth - np.array(levels)[:, WARM_UP - 14 : -14]
     if np.corrcoef(misses.ravel(), recent_rise.ravel())[0, 1] < -0.5:
         raise Mistake(f"{report} Your line runs late: too low after a rise, too high after a fall.")
-    raise Mistake(f"{report} Your line jumps about with each day's noise.")
+    raise Mistake(f"{report} One possible cause is that your line follows each day's noise.")
 
 
 EXERCISES: dict[str, Exercise] = {
     "trailing_average": Function(
         cases=[(SMALL, 3), (SIGNED, 4), (example(13), 13), (SMALL, 1)],
+        random_case=lambda chance: (y := chance.series(), chance.whole(1, len(y))),
         mistakes={
             "Your average for a week changes when later weeks do, so it looks ahead. "
             "The window should end at week t.": lambda y, w: np.roll(sma(y, w), 1 - w),
@@ -118,8 +119,8 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "shortfall": Value(
         mistakes={
-            "Close, but the current week is in the window: the ages run from 0 to 12.": 65,
-            "The ages run from 0 to 12, not from 1 to 13.": 70,
+            "That is half a week too much. The ages of the 13 values run from 0 to 12.": 65,
+            "That is what ages from 1 to 13 would give. They run from 0 to 12.": 70,
             "That is the delay in weeks. How many units do sales gain in that time?": 6,
             "That is 13 weeks' growth. How old is the average value in the window?": 130,
             "Give the shortfall as a positive number.": -60,
@@ -134,6 +135,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "exponential_average": Function(
         cases=[(SMALL, 0.25), (SIGNED, 0.3), (np.array([100, 120, 101]), 0.9)],
+        random_case=lambda chance: (chance.series(), chance.number(0.05, 0.95)),
         mistakes={
             "Your weights are swapped: alpha goes with the new value.": (
                 lambda y, alpha: ema(y, 1 - alpha)
@@ -157,6 +159,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "matching_alpha": Function(
         cases=[(3,), (13,), (52,)],
+        random_case=lambda chance: (chance.whole(2, 100),),
         mistakes={
             "That matches the weight on the newest value, not the delay.": lambda w: 1 / w,
             "That is 1 / delay. The EMA's delay is (1 - alpha) / alpha.": lambda w: 2 / (w - 1),
@@ -171,6 +174,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "next_week_error": Function(
         cases=[(SMALL, 0.5), (example(40), 0.2), (SIGNED, 0.7)],
+        random_case=lambda chance: (chance.series(), chance.number(0.05, 0.95)),
         mistakes={
             "You compare each week with an average that already contains it, so alpha = 1 would "
             "look perfect. Use the week before's average.": (

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
+from helpers.classroom.random_cases import Chance
 from helpers.decomposition import decompose
 
 MONTHS = pd.date_range("2010-01-01", periods=108, freq="MS", name="date")
@@ -37,7 +38,10 @@ def rival_outcome(answer: Any) -> str:
             f"{month:%B}. Beside that, nothing unusual happens in {month:%B %Y}."
         )
     if loss < 1:
-        raise Mistake("The month is right. Give the loss as a positive percentage: 30 for 30%.")
+        raise Mistake(
+            "The month is right. Give the loss as a positive percentage: 30 for 30%. If you found a "
+            "rise, check that you took the season out first."
+        )
     # The plainest sound estimate, one month's adjusted fall, has a standard error of 1.2 points.
     # It also runs about 2.5 low, from a month's growth and the step's mark on the season.
     slack = 5
@@ -73,9 +77,16 @@ def means(y: np.ndarray, m: int, mean: Callable = np.nanmean, centre: bool = Tru
     return by_position - centre * by_position.mean()
 
 
+def _with_empty_ends(chance: Chance) -> tuple:
+    period = chance.whole(2, 7)
+    end = np.full(period // 2, np.nan)
+    return np.r_[end, chance.series(period + 1), end], period
+
+
 EXERCISES: dict[str, Exercise] = {
     "centred_weights": Function(
         cases=[(4,), (3,), (12,), (7,)],
+        random_case=lambda chance: (chance.whole(2, 4 + 2 * chance.size),),
         mistakes={
             "For an even period the two windows span period + 1 values, and the two at the ends "
             "are in only one window each.": lambda m: np.ones(m) / m,
@@ -100,8 +111,9 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([np.nan, 4, -1, 0, 6, 1, 2, np.nan]), 3),
             (np.r_[np.nan, np.nan, example(19), np.nan, np.nan], 4),
         ],
+        random_case=_with_empty_ends,
         mistakes={
-            "The NaNs at the ends have spread into your means. Skip them.": (
+            "All your means are NaN. The NaNs at the ends may have spread into them: skip those.": (
                 lambda y, m: means(y, m, np.mean)
             ),
             "Your means don't sum to zero yet. Subtract their own mean.": (
@@ -120,6 +132,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, m: means(np.nan_to_num(y), m)
             ),
         },
+        # The last value is always NaN.
+        harmless=["detrended = detrended[:-1]"],
         hints=[
             "detrended[start::period] holds every value at one position in the period.",
             "Take np.nanmean of each such slice, then subtract the mean of the results.",
@@ -139,6 +153,10 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "seasonally_adjusted": Function(
         cases=[(np.array([10.0, 20, 12, 26, 15, 28]), 2), (example(36), 12)],
+        random_case=lambda chance: (
+            1 + abs(chance.series(2 * (period := chance.whole(2, 7)) + 1)),
+            period,
+        ),
         mistakes={
             "That removes an additive season. This one multiplies.": (
                 lambda y, m: y - decompose(y, m).seasonal
@@ -158,6 +176,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, m: (parts := decompose(y, m, "multiplicative")).trend * parts.residual
             ),
         },
+        # A multiplicative season needs positive values.
+        harmless=["y = np.abs(y)"],
         hints=["The season is a factor, and is known for every month. Undo a multiplication."],
         takeaway="Adjusted, July 1960 is 507 and November 487: nearly all the fall was seasonal.",
     ),

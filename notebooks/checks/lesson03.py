@@ -35,30 +35,53 @@ def coffee_orders(seed: int = 0) -> pd.Series:
     return pd.Series(orders.round(), days, name="orders")
 
 
+def what_is_wrong(delay: float, share: float) -> str:
+    if delay % 7 == 0:
+        return (
+            "Days that are whole weeks apart look alike because they are the same day of the "
+            "week. They would do so if nobody ever came back."
+        )
+    if delay < 7:
+        return "No bag is finished within a week. A busy spell also links days that are so close."
+    if delay != DELAY:
+        return f"In the recipe of these orders, lag {delay:g} adds nothing to the other lags."
+    if share > 1:
+        return "The delay is right. Give the share as a fraction, between 0 and 1."
+    if share > SHARE:
+        return (
+            "The delay is right, but the share is too large. Does it include what is passed "
+            "along from day to day, as a bar of the ACF does?"
+        )
+    return (
+        "The delay is right, but the share is too small. Is the weekly pattern still in the "
+        "series, or has your way of removing it taken more than the pattern?"
+    )
+
+
+def known_cause(delay: float, share: float) -> str:
+    """Some ways of removing the week leave their own mark on the PACF."""
+    y = coffee_orders()
+    overdone = {
+        "the residual of decompose. The trend there is a 7-day average, and subtracting it also "
+        "removes the link that you are looking for": decompose(y, 7).residual,
+        "the differences from a week before. Differencing adds correlations of its own, near "
+        "every multiple of 7": y.diff(7),
+    }
+    for what, series in overdone.items():
+        bars = pacf(series.dropna(), 60)
+        if delay in range(7, 61) and abs(abs(bars[int(delay)]) - abs(share)) < 0.006:
+            return (
+                f" Your share matches a bar in the PACF of {what}. If that is what you used, "
+                "subtract only the seasonal part from the orders."
+            )
+    return ""
+
+
 def reorder_outcome(answer: Any) -> str:
     delay, share = as_shape(answer, (2,), "two numbers, the delay and the share")
-    if delay != DELAY:
-        if delay % 7 == 0:
-            raise Mistake(
-                "Days that are whole weeks apart look alike because they are the same day of the "
-                "week. They would do so if nobody ever came back."
-            )
-        if delay < 7:
-            raise Mistake("That is a busy spell carrying on. No bag is finished within a week.")
-        raise Mistake(f"Once the other lags are allowed for, lag {delay:g} adds nothing.")
-    if share > 1:
-        raise Mistake("The delay is right. Give the share as a fraction, between 0 and 1.")
     slack = 3 / np.sqrt(DAYS)  # three standard errors of a partial autocorrelation
-    if share > SHARE + slack:
-        raise Mistake(
-            "The delay is right, but the share is too large. It takes the credit for what is "
-            "passed along from day to day."
-        )
-    if share < SHARE - slack:
-        raise Mistake(
-            "The delay is right, but the share is too small. Is the weekly pattern still in the "
-            "series, or has your way of removing it taken more than the pattern?"
-        )
+    if delay != DELAY or abs(share - SHARE) > slack:
+        raise Mistake(what_is_wrong(delay, share) + known_cause(delay, share))
     return f"The recipe has a delay of {DELAY} days and a share of {SHARE}."
 
 
@@ -90,6 +113,7 @@ def pooled(y: np.ndarray, last: int, first: int = 1, power: int = 2) -> float:
 EXERCISES: dict[str, Exercise] = {
     "autocorrelation": Function(
         cases=[(SMALL, 1), (example(40), 5), (ZIGZAG, 3), (SMALL, 0)],
+        random_case=lambda chance: (y := chance.series(4), chance.whole(0, len(y) - 2)),
         mistakes={
             "That is the ordinary correlation of the pairs, where each side has its own mean and "
             "spread. Use those of the whole series.": lambda y, k: pd.Series(y).autocorr(k),
@@ -124,6 +148,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "ljung_box": Function(
         cases=[(SMALL, 2), (example(50), 10), (ZIGZAG, 5)],
+        random_case=lambda chance: (y := chance.series(5), chance.whole(1, len(y) // 2)),
         mistakes={
             "You included lag 0, which is always 1. Start at lag 1.": lambda y, k: pooled(y, k, 0),
             "You stopped one lag early. Include max_lag.": lambda y, k: pooled(y, k - 1),
@@ -131,6 +156,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, k: pooled(y, k, power=1)
             ),
         },
+        # No lag is longer than the series.
+        harmless=["abs(n - k)"],
         hints=["acf(y, max_lag)[1:] lines up with k = np.arange(1, max_lag + 1)."],
         takeaway="Each term is about 1 for white noise, which is why Q is then near L.",
     ),
@@ -141,6 +168,7 @@ EXERCISES: dict[str, Exercise] = {
             (NOISE,),
             (np.array([1.0, 5, 4, -2, -4, 1, 6, 2, -3]),),
         ],
+        random_case=lambda chance: (chance.series(7, ties=False),),
         mistakes={
             "That is the coefficient of lag 1.": lambda y: fit_ar(y, 2).coefficients[0],
             "Your regression has no constant. Add a column of ones.": (
@@ -179,10 +207,15 @@ EXERCISES: dict[str, Exercise] = {
             "busy spell": lambda y: tallest_bar(pacf(without_week(y), 40), first=1),
             "too large": lambda y: (DELAY, acf(without_week(y), DELAY)[DELAY]),
             "too small": lambda y: (DELAY, acf(y, DELAY)[DELAY]),
+            "residual of decompose": lambda y: tallest_bar(
+                pacf(decompose(y, 7).residual.dropna(), 40)
+            ),
+            "a week before": lambda y: tallest_bar(pacf(y.diff(7).dropna(), 40)),
             "adds nothing": lambda y: (DELAY + 1, SHARE),
         },
         hints=[
-            "Plot the ACF. What makes its tallest peaks, and how did lesson 02 take that out?",
+            "Plot the ACF. What makes its tallest peaks? Subtract that part of lesson 02's "
+            "decomposition, and no other part.",
             "You want a direct link between two days, and not one that is passed along.",
             "A bar of the PACF is a regression coefficient: so many orders for each earlier one.",
         ],

@@ -95,6 +95,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "dickey_fuller": Function(
         cases=[(SMALL,), (example(80),)],
+        random_case=lambda chance: (chance.series(5, ties=False),),
         mistakes={
             "You regressed the value on the one before. The target is the change.": (
                 lambda y: t_ratio(y[:-1], y[1:])
@@ -115,6 +116,10 @@ EXERCISES: dict[str, Exercise] = {
             (-1.9, example(200) - 55),
             (-2.0, np.array([1.0, -2, -4, -2, 0, 3, -1])),
         ],
+        random_case=lambda chance: (
+            chance.pick(*(null := chance.series())) + chance.pick(0, 0, -0.5, 0.5),
+            null,
+        ),
         mistakes={
             "That is the other tail. A more stationary series has a more negative statistic.": (
                 lambda statistic, null: np.mean(null > statistic)
@@ -127,6 +132,8 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "That is a count. Make it a share.": lambda statistic, null: np.sum(null <= statistic),
         },
+        # The order makes no difference.
+        harmless=["null = np.sort(null)"],
         hints=["The mean of an array of True and False is the share that are True."],
         takeaway="A library's p-value comes from a curve fitted to simulations like this one.",
     ),

@@ -8,6 +8,7 @@ from statsmodels.datasets import elnino
 
 from helpers.autoregression import Autoregression, fit_ar
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
+from helpers.classroom.random_cases import quantile_limits
 from helpers.decomposition import decompose
 from helpers.regression import lagged
 
@@ -99,6 +100,10 @@ def earlier_years(y: np.ndarray) -> np.ndarray:
 EXERCISES: dict[str, Exercise] = {
     "ar_estimates": Function(
         cases=[(np.array([1.0, 3, 2, 6, 5, 7]), 1), (example(50), 2), (example(50), 4)],
+        random_case=lambda chance: (
+            chance.series(2 * (p := chance.whole(1, 5)) + 4, ties=False),
+            p,
+        ),
         mistakes={
             "Your coefficients are in reverse. Lag 1 comes first.": lambda y, p: estimates(
                 y, p, -1
@@ -107,6 +112,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, p: np.linalg.lstsq(lagged(y, p), y[p:])[0]
             ),
         },
+        # No lag is longer than p.
+        harmless=["abs(p - k)"],
         hints=[
             "The target is y[p:]. The column for lag k is the same stretch, moved back by k.",
             "That column is y[p - k : len(y) - k]. Stack a column of ones and p of those.",
@@ -120,6 +127,12 @@ EXERCISES: dict[str, Exercise] = {
             (example(5), 2, np.array([0.9]), 4),
             (np.array([3.0, -5]), -1, np.array([-0.7]), 4),
         ],
+        random_case=lambda chance: (
+            chance.series(p := chance.whole(1, 4)),
+            chance.whole(-5, 5),
+            chance.rng.uniform(-0.9, 0.9, p).round(1),
+            chance.whole(1, 3 + chance.size),
+        ),
         mistakes={
             "Your coefficients meet the wrong lags: coefficients[0] goes with the newest value.": (
                 lambda y, c, phi, h: forecasts(y, c, phi[::-1], h)
@@ -140,17 +153,27 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "long_run_mean": Function(
         cases=[(10, np.array([0.5, 0.25])), (3, np.array([-0.5])), (-7, np.array([0.2, 0.3, 0.1]))],
+        random_case=lambda chance: (
+            chance.whole(-20, 20),
+            (chance.rng.uniform(-0.9, 0.9, p := chance.whole(1, 5)) / p).round(2),
+        ),
         mistakes={
             "The intercept is the mean only when every coefficient is zero.": lambda c, phi: c,
             "That is right for AR(1). Every lag has the same value at rest, so all the "
             "coefficients count.": lambda c, phi: c / (1 - phi[0]),
         },
+        # The order makes no difference to a sum.
+        harmless=["coefficients = np.sort(coefficients)"],
         hints=["Put one unknown in place of y at every time, set the noise to zero, and solve."],
         takeaway="As the sum nears 1, a small change in it moves this mean a long way.",
     ),
     "interval": Function(
         cases=[(PATHS, 0.9), (PATHS, 0.5), (SKEWED, 0.8)],
-        tolerance=5e-3,  # any of the usual definitions of a quantile will do
+        random_case=lambda chance: (
+            chance.array(8 + 4 * chance.size, chance.whole(2, 4)),
+            chance.pick(0.5, 0.8, 0.9, 0.95),
+        ),
+        limits=lambda paths, share: quantile_limits(paths, [(1 - share) / 2, (1 + share) / 2]),
         also_right=[by_sorting],
         mistakes={
             "You cut the whole of 1 - share from each end. Split it between the two.": (

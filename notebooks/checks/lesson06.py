@@ -1,6 +1,7 @@
 """Checks for lesson 06, a first Stan model."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import norm
 
 from helpers import fit_ar, sample
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
+from helpers.classroom.random_cases import Chance
 from helpers.classroom.stan_program import StanProgram
 
 RANDOM = np.random.default_rng(0)
@@ -46,9 +48,13 @@ def _judge_totals(answer: Any) -> str:
             f"{said} That is too few. Which doubts have you left out? And in your paths, does a "
             "good week tend to follow a good week?"
         )
-    # Doubt about the mean of 12 weeks explains a factor of 1.4, and phi and sigma some more.
-    if width > 3:
-        raise Mistake(f"{said} That is too wide to be useful. Do your priors suit these shops?")
+    # Doubt about the mean of 12 weeks explains a factor of 1.4, and with flat priors it is 1.65.
+    if width > 1.85:
+        raise Mistake(
+            f"{said} That is too wide. The usual cause is to add up the weeks' own bounds, or to "
+            "multiply one week's by 12. Good and bad weeks partly cancel, so add up each path "
+            "first, and then take quantiles. If you did that, check that your priors suit the data."
+        )
     return said
 
 
@@ -85,16 +91,28 @@ def _nudged(name: str, sd: int) -> list[str]:
 
 
 SMALL = {"n": 8, "y": [0.3, -0.2, 0.1, 0.7, 0.5, -0.4, -0.6, 0.2]}  # shows a wrong bound
-LOOSE_BOUND = "real<lower=-1> sigma;"  # Stan rejects a negative sd anyway
 AR_LINE = "y[2:n] ~ normal(intercept + phi * y[1:(n - 1)], sigma);"
+
+
+def _mean_by(total: Callable, grid: np.ndarray, prior: np.ndarray, likelihood: np.ndarray) -> float:
+    return total(grid * prior * likelihood) / total(prior * likelihood)
+
+
+def _on_a_grid(chance: Chance) -> tuple:
+    prior, likelihood = 1 + abs(chance.series()), 1 + abs(chance.series())
+    grid = (chance.whole(-8, 2) + np.arange(len(prior))) / 4
+    return grid, prior, likelihood * chance.pick(1, 1, 1e-12)
+
 
 EXERCISES: dict[str, Exercise] = {
     "posterior_mean": Function(
         cases=[
-            # No weight at the ends, so that a sum and np.trapezoid agree.
             (np.arange(5) / 4, np.array([1.0, 2, 1, 1, 1]), np.array([0.0, 1, 4, 2, 0])),
             (np.linspace(-2, 1, 21), RANDOM.random(21), 1e-12 * np.r_[0, RANDOM.random(19), 0]),
         ],
+        random_case=_on_a_grid,
+        limits=lambda *case: sorted([_mean_by(np.sum, *case), _mean_by(np.trapezoid, *case)]),
+        also_right=[partial(_mean_by, np.trapezoid)],
         mistakes={
             "Your weights don't sum to 1. Divide by their total.": (
                 lambda grid, prior, fit: np.sum(grid * prior * fit)
@@ -104,6 +122,12 @@ EXERCISES: dict[str, Exercise] = {
                 lambda grid, prior, fit: grid[np.argmax(prior * fit)]
             ),
         },
+        # A grid is in order, and densities are positive.
+        harmless=[
+            "grid = np.sort(grid)",
+            "likelihood = np.abs(likelihood)",
+            "prior = np.abs(prior)",
+        ],
         hints=["Multiply the two arrays, scale the result to sum to 1, and use it as weights."],
         takeaway="Scaling to a total of 1 is all that 'proportional to' leaves out.",
     ),
@@ -123,7 +147,6 @@ EXERCISES: dict[str, Exercise] = {
         cases=[{"n": 3, "y": [90.0, 10, 50]}, SMALL],
         compared=["mu", "sigma"],
         mistakes={
-            "mu has no prior, so Stan gives it a flat one.": {"mu ~ normal(0, 50);": ""},
             "mu never meets the data. It should be the mean in the line for y.": {
                 "normal(mu, sigma)": "normal(0, sigma)"
             },
@@ -135,7 +158,7 @@ EXERCISES: dict[str, Exercise] = {
         also_right=[
             {"y ~ normal(mu, sigma);": "for (t in 1:n) target += normal_lpdf(y[t] | mu, sigma);"}
         ],
-        harmless=[LOOSE_BOUND, *_nudged("mu", 50), *_nudged("sigma", 200)],
+        harmless=[*_nudged("mu", 50), *_nudged("sigma", 200)],
         hints=[
             "Start from the program above. Each unknown needs a declaration and a prior.",
             "Declare `real mu;`, give it a ~ line, and use it in the line for y.",
@@ -152,14 +175,13 @@ EXERCISES: dict[str, Exercise] = {
             "Your time runs backwards. The later values go on the left of the ~.": {
                 AR_LINE: "y[1:(n - 1)] ~ normal(intercept + phi * y[2:n], sigma);"
             },
-            "phi has no prior, so Stan gives it a flat one.": {"phi ~ normal(0, 0.5);": ""},
             "The intercept is missing from the prediction.": {"intercept + phi": "phi"},
         },
         also_right=[
             {AR_LINE: "for (t in 2:n) y[t] ~ normal(intercept + phi * y[t - 1], sigma);"},
             {AR_LINE: "y[2:n] - phi * y[1:(n - 1)] ~ normal(intercept, sigma);"},
         ],
-        harmless=[LOOSE_BOUND, *_nudged("intercept", 200), *_nudged("sigma", 200)],
+        harmless=[*_nudged("intercept", 200), *_nudged("sigma", 200)],
         hints=[
             "You need three blocks: data, parameters and model. The data is as in exercise 3.",
             "The first value has nothing before it, so the likelihood covers t from 2 to n.",
@@ -173,6 +195,7 @@ EXERCISES: dict[str, Exercise] = {
             (RANDOM.normal(0.4, 0.2, (500, 2)),),
             (RANDOM.normal(0, 1, (500, 2)),),
         ],
+        random_case=lambda chance: (chance.rng.integers(-6, 9, (3 + chance.size, 2)) / 4,),
         mistakes={
             "You averaged the draws first, which leaves no uncertainty. Test each draw, then "
             "average.": lambda draws: draws.mean(axis=0).sum() >= 1,
@@ -184,6 +207,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda draws: np.mean(draws.sum(axis=1) > 1)
             ),
         },
+        # The order within a row makes no difference.
+        harmless=["coefficients = np.sort(coefficients)"],
         hints=["Make one sum for each row, compare it with 1, and take the mean of the result."],
         takeaway="Compute first and summarise last, and the link between parameters is kept.",
     ),
@@ -206,6 +231,13 @@ EXERCISES: dict[str, Exercise] = {
             "Which doubts": _intervals(lambda y: fit_ar(y, 1).simulate(AHEAD)),
             "too few": _intervals(lambda y: RANDOM.normal(y.mean(), y.std(), (1000, AHEAD))),
             "too wide": lambda shops: [(-1000, 1000)] * SHOPS,
+            "multiply one week's by 12": lambda shops: AHEAD * shops.quantile([0.05, 0.95]).T,
+            "add up the weeks' own bounds": lambda shops: [
+                np.quantile(fit_ar(shops[name], 1).simulate(AHEAD), [0.05, 0.95], axis=0).sum(
+                    axis=1
+                )
+                for name in shops
+            ],
         },
         also_right=[_intervals(_stan_paths), _intervals(_flat_prior_paths)],
         hints=[

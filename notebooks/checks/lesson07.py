@@ -86,8 +86,6 @@ EXERCISES: dict[str, Exercise] = {
                 "y ~ normal(level, sigma_obs);": "noise ~ normal(0, 1);",
             },
         ],
-        # A lognormal has no weight below zero, so the posterior is the same.
-        harmless=["real<lower=-1> sigma_level;", "real<lower=-1> sigma_obs;"],
         hints=[
             "The levels are unknown, so they are parameters: a vector of length n.",
             "The model block has four lines: two priors, and one for each equation.",
@@ -143,6 +141,11 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "forecast_sd": Function(
         cases=[(4, 2.0, 3.0), (1, 0.5, 2.0), (100, 1.5, 0.3)],
+        random_case=lambda chance: (
+            chance.whole(1, 60),
+            chance.number(0.1, 5),
+            chance.number(0.1, 5),
+        ),
         mistakes={
             "That is the variance. Take its root.": lambda h, level, obs: h * level**2 + obs**2,
             "That is the sd of the future level. An observation has its own error too.": (
@@ -163,6 +166,10 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([[3, -1, 2], [1, 2, 3], [2, 1, -2], [-1, -2, 1], [2, 0, 1]]), 0),
             (np.array([example(30, seed) for seed in range(50)]), 46),
         ],
+        random_case=lambda chance: (
+            paths := chance.array(chance.whole(2, 3 + chance.size), 2 + chance.size),
+            chance.pick(*paths.min(axis=1)) + chance.pick(0, 0.5),
+        ),
         mistakes={
             "You looked only at the last step. A path can dip below and recover.": (
                 lambda paths, limit: np.mean(paths[:, -1] < limit)
@@ -177,6 +184,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda paths, limit: np.mean(paths.min(axis=1) <= limit)
             ),
         },
+        # The order within a path makes no difference.
+        harmless=["paths = np.sort(paths)"],
         hints=["A path sounds the alarm if its lowest value is below the limit."],
         takeaway="Any question about the future can be put to the paths, one at a time.",
     ),

@@ -1,11 +1,14 @@
 """Checks for lesson 08, trend models."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
+from helpers import fit_structural, kalman_filter, state_space
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
 from helpers.classroom.stan_program import StanProgram
 
@@ -25,14 +28,22 @@ def _archive() -> pd.Series:
     return pd.Series(rng.normal(level, SIGMA_OBS), weeks, name="stored (TB)")
 
 
-def _smooth_paths(sigma_slope: float, sigma_obs: float) -> np.ndarray:
-    """Future readings given these scales, from the exact posterior of the last two levels."""
-    rng, bends = np.random.default_rng(0), np.diff(np.eye(WEEKS), 2, axis=0)
-    covariance = np.linalg.inv(np.eye(WEEKS) / sigma_obs**2 + bends.T @ bends / sigma_slope**2)
-    mean = covariance @ _archive().to_numpy() / sigma_obs**2
-    before, last = rng.multivariate_normal(mean[-2:], covariance[-2:, -2:], 10_000).T
-    slopes = last - before + rng.normal(0, sigma_slope, (AHEAD, 10_000)).cumsum(axis=0)
-    return rng.normal(last + slopes.cumsum(axis=0), sigma_obs).T
+@cache
+def _exact_paths() -> np.ndarray:
+    """Future readings from the smooth trend's posterior, with flat priors on the two scales."""
+    rng, count = np.random.default_rng(0), 20_000
+    grid = np.meshgrid(np.geomspace(0.1, 3, 30), np.geomspace(0.3, 3, 30))
+    sigma_slope, sigma_obs = np.reshape(grid, (2, -1))
+    models = state_space("smooth", sigma_slope=sigma_slope, sigma_obs=sigma_obs)
+    filtered = kalman_filter(_archive(), models)
+    weights = softmax(filtered.log_likelihood(skip=2) + np.log(sigma_slope * sigma_obs))
+    cells = rng.choice(len(weights), count, p=weights)
+    doubt = np.linalg.cholesky(filtered.covs[-1, cells]) @ rng.normal(size=(count, 2, 1))
+    level, slope = (filtered.means[-1, cells] + doubt[..., 0]).T
+    bends = rng.normal(0, sigma_slope[cells], (AHEAD, count))
+    return rng.normal(
+        level + (slope + bends.cumsum(axis=0) - bends).cumsum(axis=0), sigma_obs[cells]
+    ).T
 
 
 def _chance_full(paths: np.ndarray) -> np.ndarray:
@@ -40,27 +51,28 @@ def _chance_full(paths: np.ndarray) -> np.ndarray:
 
 
 def _judge_weeks(answer: Any) -> str:
+    """By what the readings allow: 40 of them leave the true scales in too much doubt to judge by."""
     weeks = as_shape(answer, (2,), "two numbers of weeks")
-    chances = _chance_full(_smooth_paths(SIGMA_SLOPE, SIGMA_OBS))
-    early, middle = np.interp(weeks, np.arange(1, AHEAD + 1), chances)
+    early, middle = np.interp(weeks, np.arange(1, AHEAD + 1), _chance_full(_exact_paths()))
     said = (
-        f"Under the process that made the data, the chance of being full is {early:.0%} after "
+        f"Given these readings, the chance of being full is {early:.0%} after "
         f"{weeks[0]:.0f} weeks and {middle:.0%} after {weeks[1]:.0f}."
     )
-    # Room for scales that are estimated from 40 values, and so are off by a third or so. On other
-    # series from this process, the exact posterior passes about nine times in ten, and a straight
-    # line never does.
     if not 0.35 < middle < 0.65:
         raise Mistake(f"{said} The second should be near a half. How fast is it growing now?")
-    if early > 0.22:
+    # A week adds about 4 points. A fit that takes its scales as known comes up to two weeks later.
+    if early > 0.2:
         raise Mistake(f"{said} The first is too late. Can growth speed up in your forecast?")
-    if early < 0.01:
-        raise Mistake(f"{said} The first is needlessly early.")
+    if early < 0.075:
+        raise Mistake(
+            f"{said} The first is needlessly early: it should be near 10%. One possible cause is "
+            "to read it from the top of a 90% or 95% interval, which has less than 10% above it."
+        )
     return said
 
 
-def _weeks(paths: np.ndarray) -> np.ndarray:
-    return 1 + np.searchsorted(_chance_full(paths), [0.1, 0.5])
+def _weeks(paths: np.ndarray, risk: float = 0.1) -> np.ndarray:
+    return 1 + np.searchsorted(_chance_full(paths), [risk, 0.5])
 
 
 def _straight_line(y: pd.Series, last: int) -> np.ndarray:
@@ -69,10 +81,10 @@ def _straight_line(y: pd.Series, last: int) -> np.ndarray:
     return _weeks(RANDOM.normal(line(WEEKS + 1 + np.arange(AHEAD)), noise, (1000, AHEAD)))
 
 
-def _by_statsmodels(y: pd.Series, trend: str) -> np.ndarray:
+def _by_statsmodels(y: pd.Series, trend: str, risk: float = 0.1) -> np.ndarray:
     fit = UnobservedComponents(y.to_numpy(), trend).fit(disp=False)
     ends = fit.get_forecast(AHEAD)
-    upper = ends.conf_int(alpha=0.2)[:, 1]
+    upper = ends.conf_int(alpha=2 * risk)[:, 1]
     return 1 + np.argmax(np.array([upper, ends.predicted_mean]) > CAPACITY, axis=1)
 
 
@@ -113,8 +125,6 @@ EXERCISES: dict[str, Exercise] = {
                 LEVEL_LINE: "moves[3:n] ~ normal(moves[2:(n - 1)], sigma_slope);",
             },
         ],
-        # A lognormal has no weight below zero, so the posterior is the same.
-        harmless=["real<lower=-1> sigma_slope;", "real<lower=-1> sigma_obs;"],
         hints=[
             "Start from your local level. One name and one line change.",
             "The third level is the first that has two before it.",
@@ -127,6 +137,12 @@ EXERCISES: dict[str, Exercise] = {
             (100, 2, np.array([0.0, 5, 0]), np.array([1.0, 0, -3])),
             (0, -1, *RANDOM.normal(size=(2, 20))),
         ],
+        random_case=lambda chance: (
+            chance.whole(-50, 50),
+            chance.whole(-5, 5),
+            chance.series(),
+            chance.series(),
+        ),
         mistakes={
             "You move the level by the new slope. It moves by the slope of the time before.": (
                 lambda level, slope, a, b: level + np.cumsum(slope + b.cumsum() + a)
@@ -155,10 +171,13 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([[1.0, 3, 2], [6, 9, 3]]),),
             (RANDOM.normal(size=(4, 50)).cumsum(axis=1),),
         ],
+        random_case=lambda chance: (chance.array(chance.whole(2, 5), 3 + chance.size, ties=False),),
         mistakes={
             "Your axes are swapped. A chain is a row, so reduce with axis=1.": lambda c: r_hat(c.T),
             "Take the square root, to compare widths and not variances.": lambda c: r_hat(c) ** 2,
         },
+        # The order within a chain makes no difference.
+        harmless=["chains = np.sort(chains)"],
         hints=["chains.var(axis=1) and chains.mean(axis=1) give one number for each chain."],
         takeaway="Agreeing chains give 1. The verdict's R-hat is stricter, as lesson 09 explains.",
     ),
@@ -180,10 +199,13 @@ EXERCISES: dict[str, Exercise] = {
             "near a half": lambda y: _straight_line(y, WEEKS),
             "too late": lambda y: _straight_line(y, 5),
             "needlessly early": lambda y: (1, _by_statsmodels(y, "strend")[1]),
+            "near 10%": lambda y: _by_statsmodels(y, "strend", risk=0.03),
+            "top of a 90%": lambda y: _weeks(_exact_paths(), risk=0.05),
         },
         also_right=[
             lambda y: _by_statsmodels(y, "strend"),
             lambda y: _by_statsmodels(y, "lltrend"),
+            lambda y: _weeks(fit_structural(y.to_numpy(), "smooth").forecast(AHEAD).draws),
         ],
         hints=[
             "Plot the weekly growth. Does it keep to one value, or wander?",

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from helpers import kalman_filter, sample, state_space
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
+from helpers.classroom.random_cases import Chance
 from helpers.classroom.stan_program import StanProgram
 
 NOISY = np.random.default_rng(9).normal(size=50) + np.linspace(0, 1, 50)
@@ -55,6 +56,8 @@ def _judge_interval(answer: Any) -> str:
         raise Mistake(f"{said} One end is too far out. Do all your draws belong in the answer?")
     if max(below, above) > 0.12:
         raise Mistake(f"{said} Each should be near 5%. On a grid, did you count the areas?")
+    if not 0.06 < below + above < 0.17:
+        raise Mistake(f"{said} Each should be near 5%. Did you take the 5% and 95% points?")
     return said
 
 
@@ -75,12 +78,21 @@ def _by_grid(y: pd.Series, slopes: np.ndarray) -> np.ndarray:
     return np.interp([0.05, 0.95], weights.cumsum(), slopes)
 
 
+def _on_a_grid(chance: Chance) -> tuple:
+    logs = chance.array(chance.whole(2, 4), 2 + chance.size) / 4 + chance.pick(0, -1000)
+    inside = chance.rng.permutation(logs.size).reshape(logs.shape) < logs.size // 2
+    return logs, inside
+
+
 EXERCISES: dict[str, Exercise] = {
     "split_r_hat": Function(
         cases=[
             (np.array([[1.0, 3, 5, 7], [0, 4, 6, 8]]),),
             (np.random.default_rng(0).normal(size=(4, 30)).cumsum(axis=1),),
         ],
+        random_case=lambda chance: (
+            chance.array(chance.whole(2, 5), 4 + 2 * chance.size, ties=False),
+        ),
         mistakes={
             "You have not split the chains, so a drift that they share goes unseen.": _r_hat,
             "You split into odd and even draws, which drift together. Cut each in the middle.": (
@@ -99,8 +111,8 @@ EXERCISES: dict[str, Exercise] = {
     "slow_chain_ess": Value(
         tolerance=0.55,
         mistakes={
-            "The correlations count twice, once in each direction of time.": 40,
-            "You used only the first correlation. Add up all of them.": 4000 / 2.98,
+            "That is twice the answer. Did you count each correlation twice, once in each direction?": 40,
+            "That is what the first correlation alone gives. Add up all of them.": 4000 / 2.98,
         },
         hints=["Sum 0.99**k over a few thousand k, or use x + x² + ... = x / (1 - x)."],
         takeaway="About 20. To reach 400, these chains would need twenty times as many draws.",
@@ -157,22 +169,29 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([[-1000.0, -1001], [-1003, -999]]), np.array([[True, True], [True, False]])),
             (np.array([[-5.0, -9000], [-6, -4000]]), np.array([[True, True], [False, False]])),
         ],
+        random_case=_on_a_grid,
         mistakes={
-            "Near -1,000 you get 0 / 0. Subtract the largest log first: shares don't change.": (
+            "With logs near -1,000 you get NaN, probably from 0 / 0. Subtract the largest log first.": (
                 _unshifted_share
             ),
-            "That overflows when the logs are far apart, as on our grid. Subtract the largest.": (
+            "With logs far apart you get NaN, probably from an overflow. Subtract the largest log.": (
                 lambda logs, inside: _unshifted_share(logs - logs.min(), inside)
             ),
             "Those are logs. Turn them into weights before you add.": (
                 lambda logs, inside: logs[inside].sum() / logs.sum()
             ),
         },
+        # No share is negative, and any log near the largest will do as the shift.
+        harmless=[
+            "return abs(weights[inside].sum() / weights.sum())",
+            "inside = np.abs(inside)",
+            "np.max(log_weights[1:])",
+            "np.max(log_weights[:-1])",
+        ],
         hints=[
             "Adding one number to every log multiplies every weight by the same factor.",
             "Choose that number so that the largest log becomes 0.",
         ],
-        harmless=["return abs(weights[inside].sum() / weights.sum())"],  # no share is negative
         takeaway="What counts is a mode's total weight, which is its height times its breadth.",
     ),
     "scaled_priors": StanProgram(
@@ -210,6 +229,8 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "missed most": lambda y: _by_stan(y, (20, 20)),
             "too far out": lambda y: _by_stan(y, (20, 20), (0.3, 40)),
+            "5% and 95% points": lambda _: np.interp([0.025, 0.975], *_exact_posterior()[::-1]),
+            "Did you take": lambda _: np.interp([0.1, 0.9], *_exact_posterior()[::-1]),
             "near 5%": lambda y: _by_grid(y, np.geomspace(0.01, 80, 40)),
         },
         also_right=[

@@ -40,10 +40,10 @@ def _support_given(polls: pd.DataFrame, sigma_level: float) -> tuple[np.ndarray,
     return cov @ (weights * polls.percent.to_numpy()), cov.diagonal()
 
 
-def _weighted_filter(polls: pd.DataFrame) -> list[float]:
+def _weighted_filter(polls: pd.DataFrame, sigma_level: float = SIGMA_SUPPORT) -> list[float]:
     level, variance, levels = 50.0, 1e6, []
     for percent, asked in zip(polls.percent, polls.asked):
-        variance += SIGMA_SUPPORT**2
+        variance += sigma_level**2
         gain = variance / (variance + 50**2 / asked)
         level, variance = level + gain * (percent - level), (1 - gain) * variance
         levels.append(level)
@@ -68,11 +68,19 @@ def _judge_support(answer: Any) -> str:
     score = f"Your RMSE is {error:.2f} points, and the least possible is {least:.2f}."
     if error <= ALLOWED * least:
         return score
+    filters = np.array([_weighted_filter(polls, sigma) for sigma in np.geomspace(0.2, 3, 30)])
+    if np.abs(estimate - filters)[:, 10:].mean(axis=1).min() < 0.05:  # once the start is forgotten
+        raise Mistake(
+            f"{score} Your line matches the Kalman filter, and weighs the polls rightly. But the "
+            "filter uses only the polls up to each week. Run the smoother, to use later ones too."
+        )
     if np.corrcoef(miss[2:], mean[:-2] - mean[2:])[0, 1] > 0.5:
         raise Mistake(f"{score} Your line runs late: it is low in rises, and high in falls.")
     small = polls.asked.to_numpy() < 1000
     if np.corrcoef(miss[small], (polls.percent - mean)[small])[0, 1] > 0.2:
-        raise Mistake(f"{score} Your line is pulled about by the small polls.")
+        raise Mistake(
+            f"{score} Your errors follow the errors of the small polls. Do those get too much weight?"
+        )
     raise Mistake(f"{score} Does your line stay close to the large polls, and move between them?")
 
 
@@ -88,13 +96,14 @@ EXERCISES: dict[str, Exercise] = {
             "Predict first: a year has passed, so the variance has grown.": 1000 + 200 * 16 / 116,
             "The gain is a ratio of variances. Square each sd.": 1000 + 200 * 70 / 170,
             "The predicted sd is 50, and the gain needs its square.": 1000 + 200 * 50 / 150,
-            "That is the observation's share. The gain is the level's.": 1160,
+            "That is what a gain of 0.8 gives. The gain is the level's share of the variance.": 1160,
         },
         hints=["The predicted variance is 40² + 30².", "The gain comes to a fifth."],
         takeaway="An innovation of 200 moves the level by 40. The rest is put down to noise.",
     ),
     "best_alpha": Function(
         cases=[(1.0, 2.0), (38.3, 122.9), (5.0, 0.5)],
+        random_case=lambda chance: (chance.number(1, 9), chance.number(0.5, 4)),
         tolerance=1e-4,
         mistakes={
             "The filter works with variances, so square both scales.": (
@@ -142,7 +151,7 @@ EXERCISES: dict[str, Exercise] = {
             "The first value has started the filter, and must not be used again.": {
                 "t in 2:n": "t in 1:n"
             },
-            "Nothing is added to target, so that is the prior.": {
+            "The data has no effect on your posterior. Does the loop add to target?": {
                 "target += normal_lpdf(v | 0, sqrt(F));": ""
             },
         },
@@ -174,12 +183,14 @@ EXERCISES: dict[str, Exercise] = {
         data=_polls,
         outcome=_judge_support,
         mistakes={
-            "pulled about by the small polls": lambda polls: (
+            "errors of the small polls": lambda polls: (
                 fit_structural(polls.percent, "level").components()["level"].mean()
             ),
-            "runs late": _weighted_filter,
+            "Run the smoother": _weighted_filter,
+            "matches the Kalman filter": lambda polls: _weighted_filter(polls, 1.1),
+            "runs late": lambda polls: np.roll(_support_given(polls, 0.7)[0], 2),
             "Your RMSE is": lambda polls: ema(polls.percent, 0.3),
-            "pulled about": lambda polls: polls.percent,
+            "too much weight": lambda polls: polls.percent,
             "stay close to the large polls": lambda polls: np.full(WEEKS, polls.percent.mean()),
             "in per cent": lambda polls: polls.percent / 100,
         },

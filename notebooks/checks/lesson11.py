@@ -61,7 +61,7 @@ def _judge_week(answer: Any) -> str:
             "That is over two years away, and too late. Does your forecast keep climbing?"
         )
     risk = _true_risks()[int(week) - 1]
-    score = f"By week {int(week)} the store has filled in {risk:.0%} of the possible futures."
+    score = f"By week {int(week)} the store has filled in {risk:.1%} of the possible futures."
     if risk > MOST_RISK:
         raise Mistake(f"{score} That is too late. How steep is your forecast, and how wide?")
     if risk < LEAST_RISK:
@@ -101,6 +101,12 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "trend_sd": Function(
         cases=[(3, 1.0, 2.0, 3.0), (1, 2.0, 5.0, 1.0), (100, 34.0, 0.8, 3.0)],
+        random_case=lambda chance: (
+            chance.whole(1, 60),
+            chance.number(0.1, 5),
+            chance.number(0.1, 2),
+            chance.number(0.1, 5),
+        ),
         mistakes={
             "One slope step too many: they count 1, 2, ..., h - 1 times.": (
                 lambda h, level, slope, obs: _sd(h, level, slope, obs, np.arange(h + 1) ** 2)
@@ -112,6 +118,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda h, level, slope, obs: _sd(h, level, slope, obs, np.ones(h))
             ),
         },
+        # The first term is zero.
+        harmless=["np.sum((np.arange(h) ** 2)[1:])"],
         hints=[
             "Start from lesson 07's variance, h sigma_level² + sigma_obs², and add the slope's part.",
             "For h = 3, one step of the slope counts twice and another once: (2² + 1²) sigma_slope².",
@@ -154,13 +162,12 @@ EXERCISES: dict[str, Exercise] = {
         sampling={"warmup": 200, "draws": 300},
         compared=[*SCALES, "damping"],
         mistakes={
-            "damping is not in T, so the data says nothing about it.": {"[0, damping]": "[0, 1]"},
+            "damping has no effect on your likelihood. Is it in T?": {"[0, damping]": "[0, 1]"},
             "In this model the level gets the whole of the last slope. Only the slope's own "
             "entry of T changes.": {"[[1, 1], [0, damping]]": "[[1, damping], [0, damping]]"},
             "You damped the level. The slope's row of T is the second.": {
                 "[[1, 1], [0, damping]]": "[[damping, 1], [0, 1]]"
             },
-            "damping has no prior yet.": {"damping ~ beta(8, 2);": ""},
         },
         also_right=[
             {"damping ~ beta(8, 2);": "target += 7 * log(damping) + log1m(damping);"},

@@ -8,6 +8,7 @@ import pandas as pd
 
 from helpers import fit_structural, kalman_filter, state_space
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
+from helpers.classroom.random_cases import quantile_limits
 from helpers.classroom.stan_program import StanProgram
 
 PATHS = np.array([example(18, seed) for seed in range(40)])
@@ -68,6 +69,11 @@ def _judge_paths(answer: Any) -> str:
         needed = np.diff(np.quantile(true, [0.05, 0.95], axis=0), axis=0)
         if np.mean(high - low) > MOST_WIDTH * needed.mean():
             raise Mistake(f"{held}, but is over twice as wide as it need be.")
+    if pd.DataFrame(paths).corr("spearman").min(axis=None) > 0.99:
+        raise Mistake(
+            "A path of yours that is high in one month is just as high in every other. That makes "
+            "the year's total too uncertain. Are your rows quantiles, and not simulated paths?"
+        )
     return f"{score} {held}."
 
 
@@ -96,6 +102,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([3.0, -1]), np.array([0, 0, 1.0, 0])),
             (example(11) - 50, example(30) - 50),
         ],
+        random_case=lambda chance: (chance.array(chance.pick(1, 2, 3, 6, 11)), chance.series(2)),
         mistakes={
             "The new value must cancel the others, so it is minus their sum.": (
                 lambda recent, noise: _run(recent, noise, sign=1)
@@ -112,6 +119,10 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "yearly_interval": Function(
         cases=[(PATHS[:, :12],), (PATHS,)],
+        random_case=lambda chance: (
+            100 + chance.array(10 + 4 * chance.size, chance.pick(12, 13, 24)),
+        ),
+        limits=lambda paths: quantile_limits(paths[:, :12].sum(axis=1), [0.05, 0.95]),
         mistakes={
             "You added up each month's bounds, as if all twelve would be extreme together. "
             "Total each path first.": (
@@ -121,6 +132,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda paths: np.quantile(paths.sum(axis=1), [0.05, 0.95])
             ),
         },
+        # Passengers are never negative.
+        harmless=["paths = np.abs(paths)"],
         hints=["Each path gives one possible total. You want two quantiles of those totals."],
         takeaway="The paths know how the months move together, which twelve intervals do not.",
     ),
@@ -187,6 +200,7 @@ EXERCISES: dict[str, Exercise] = {
             "For the year's total": lambda past: np.random.default_rng(0).permuted(
                 _paths(), axis=0
             ),
+            "rows quantiles": lambda past: np.sort(_paths(), axis=0),
             "For single months": lambda past: np.tile(np.median(_paths(), axis=0), (200, 1)),
         },
         also_right=[lambda past: _paths(), _last_year_grown],

@@ -91,11 +91,19 @@ def _by_ets(archive: pd.Series) -> pd.Series:
 EXERCISES: dict[str, Exercise] = {
     "holt": Function(
         cases=[(np.array([13.0]), 10, 1, 0.5, 0.25, 2), (example(20), 50, 0.3, 0.6, 0.1, 5)],
+        random_case=lambda chance: (
+            chance.series(2),
+            chance.whole(-20, 20),
+            chance.whole(-3, 3),
+            chance.number(0.1, 0.9),
+            chance.number(0.05, 0.5),
+            chance.whole(1, 6),
+        ),
         mistakes={
             "Your first forecast is the last level. It should be one slope further on.": (
                 partial(_holt, first_step=0)
             ),
-            "The level must move by the old slope. You corrected the slope first.": (
+            "Your level moves by the new slope. It must move by the old one.": (
                 partial(_holt, new_slope=True)
             ),
             "Your slope's gain is alpha times beta, as in some books. Here it is beta alone.": (
@@ -119,7 +127,7 @@ EXERCISES: dict[str, Exercise] = {
             "The level moves on by the slope, as well as by its share of the innovation.": {
                 "level += slope + alpha": "level += alpha"
             },
-            "The level must move by the old slope. You corrected the slope first.": {
+            "Your level moves by the new slope. It must move by the old one.": {
                 "level += slope + alpha": "level += slope + (alpha + beta)"
             },
             "The fit is right. In the forecast, each innovation must move the slope too.": {
@@ -136,7 +144,6 @@ EXERCISES: dict[str, Exercise] = {
                 ),
             }
         ],
-        harmless=["real<lower=-1> sigma;"],  # normal refuses a negative sd anyway
         hints=[
             "Add two parameters, beta and first_slope, and a prior for first_slope.",
             "Beside `real level = y[1];` put `real slope = first_slope;`. In the loop, find the "
@@ -147,6 +154,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "ma_correlation": Function(
         cases=[(0.5,), (-0.733,), (-1.0,)],
+        random_case=lambda chance: (chance.number(-1, 1),),
         mistakes={
             "That is the covariance, for noise of variance 1. Divide by a change's variance.": (
                 lambda theta: theta

@@ -116,6 +116,12 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([1.0, 5, 3, 11]), np.array([6.0, 12]), np.array([5.0, 15]), 2),
             (example(40), example(6, 1), example(6, 2), 12),
         ],
+        random_case=lambda chance: (
+            chance.series((period := chance.whole(1, 7)) + 2, ties=False),
+            chance.array(ahead := chance.whole(1, 6)),
+            chance.array(ahead),
+            period,
+        ),
         mistakes={
             "That is the MAE. Divide it by the yardstick.": (
                 lambda train, actual, guess, m: _mae(actual, guess)
@@ -134,12 +140,21 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "crps": Function(
         cases=[(np.array([1.0, 2, 6]), 3.0), (example(50), 47.0), (np.array([4.0, 4]), 1.0)],
+        random_case=lambda chance: (
+            draws := chance.series(),
+            chance.pick(*draws) + chance.pick(0, 0.5, -40, 40),
+        ),
         mistakes={
             "That is the first term alone, which would reward a forecast with no spread.": _mae,
             "Take off only half of the mean distance between draws.": (
                 lambda draws, actual: _mae(draws, actual) - _mae(draws[:, None], draws)
             ),
         },
+        # A CRPS is never negative, and the order of the draws makes no difference.
+        harmless=[
+            "abs(np.abs(draws - actual).mean() - np.abs(draws[:, None] - draws).mean() / 2)",
+            "draws = np.sort(draws)",
+        ],
         hints=["draws[:, None] - draws is the table of differences between all pairs."],
         takeaway="It is in the data's units, so a distribution and a single line can be compared directly.",
     ),

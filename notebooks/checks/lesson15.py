@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 from helpers import fit_structural
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
+from helpers.classroom.random_cases import quantile_limits
 from helpers.classroom.stan_program import StanProgram
 
 POINTS = [0.05, 0.5, 0.95]
@@ -146,6 +147,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "midpoint_sd": Function(
         cases=[(8, 1.0), (1, 3.0), (9, 0.2)],
+        random_case=lambda chance: (chance.whole(1, 60), chance.number(0.1, 5)),
         mistakes={
             "That uses one end only. The other end is just as informative.": (
                 lambda h, sigma: sigma * np.sqrt(h)
@@ -162,7 +164,8 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "percent_change": Function(
         cases=[(np.linspace(-1, 0, 101),), (np.linspace(-0.1, 0.5, 201),)],
-        tolerance=1e-4,
+        random_case=lambda chance: (chance.array(9 + 4 * chance.size) / 40,),
+        limits=lambda draws: quantile_limits(100 * np.expm1(draws), POINTS),
         mistakes={
             "100 times the coefficient is close only for small effects. Undo the log.": (
                 lambda draws: 100 * np.quantile(draws, POINTS)
@@ -174,6 +177,8 @@ EXERCISES: dict[str, Exercise] = {
                 np.quantile(draws, POINTS)
             ),
         },
+        # The order makes no difference.
+        harmless=["draws = np.sort(draws)"],
         hints=["Adding b to a log multiplies the value by exp(b)."],
         takeaway="A coefficient of -0.24 is a smaller cut than 24%.",
     ),

@@ -122,6 +122,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([0, 6, 12]), np.array([2.0, 4, 8])),
             (example(30).round(), example(30, 1)),
         ],
+        random_case=lambda chance: (abs(chance.series()).astype(int), 0.5 + abs(chance.series())),
         mistakes={
             "That counts the movement of the rate as scatter. Compare each count with its own rate.": (
                 lambda y, rates: y.var() / y.mean()
@@ -133,11 +134,19 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, rates: np.mean((y - rates) ** 2) / rates.mean()
             ),
         },
+        # Counts and rates are never negative, and the residual is squared.
+        harmless=[
+            "abs(y - rates)",
+            "rates = np.abs(rates)",
+            "y = np.abs(y)",
+            "y = np.abs(y); rates = np.abs(rates)",
+        ],
         hints=["A residual is y - rates, and a Poisson's variance equals its mean."],
         takeaway="Use rates that move slowly: a level that chases the counts will hide the excess.",
     ),
     "student_pull": Function(
         cases=[(1.0, 4), (20.0, 4), (-3.0, 10)],
+        random_case=lambda chance: (chance.number(-12, 12), chance.whole(2, 30)),
         tolerance=1e-4,
         mistakes={
             "That is the derivative. The force is minus that.": (

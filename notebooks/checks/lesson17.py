@@ -3,6 +3,7 @@
 import numpy as np
 
 from helpers.classroom.kinds import Exercise, Function, Value, example
+from helpers.classroom.random_cases import quantile_limits
 
 DEMAND = np.random.default_rng(0).permutation(np.arange(4000.0))
 
@@ -22,6 +23,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.diff(example(60)) + 2, 2),
             (np.array([4.0, -2, 0, 1, -1]), 2),
         ],
+        random_case=lambda chance: (chance.series(5).round(), chance.pick(1, 1.5, 2, 3, 6)),
         mistakes={
             "You flag only the rises. A distance is an absolute value.": (
                 lambda changes, limit: _beyond(changes - np.median(changes), limit)
@@ -38,6 +40,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "lead": Function(
         cases=[(np.array([1.0, 5, 9]), np.array([2.0, 8, 11])), (example(6), example(6, 1))],
+        random_case=lambda chance: (1 + abs(chance.series()), 1 + abs(chance.series())),
         mistakes={
             "Subtract ours from the baseline's, so that a lead is positive.": (
                 lambda ours, baseline: _mean_and_error(ours - baseline)
@@ -49,12 +52,23 @@ EXERCISES: dict[str, Exercise] = {
                 lambda ours, baseline: ((baseline - ours).mean(), (baseline - ours).std(ddof=1))
             ),
         },
+        # A CRPS is never negative.
+        harmless=[
+            "baseline = np.abs(baseline)",
+            "ours = np.abs(ours)",
+            "ours = np.abs(ours); baseline = np.abs(baseline)",
+        ],
         hints=["Subtract origin by origin first. A hard year is hard for both, and cancels."],
         takeaway="Luck can give a lead of 2.5 standard errors with six origins, or 4 with three.",
     ),
     "best_stock": Function(
         cases=[(DEMAND, 9, 1), (DEMAND**2, 1, 3), (DEMAND - 3000, 2, 2), (DEMAND // 500, 7, 3)],
-        tolerance=0.003,  # allows any of NumPy's ways of taking a quantile
+        random_case=lambda chance: (
+            abs(chance.array(6 + 4 * chance.size)).round(),
+            chance.whole(1, 9),
+            chance.whole(1, 9),
+        ),
+        limits=lambda draws, short, over: quantile_limits(draws, short / (short + over)),
         also_right=[lambda draws, a, b: np.sort(draws)[int(len(draws) * a / (a + b))]],
         mistakes={
             "The costs are the wrong way round: when running short is dear, stock more.": (
@@ -73,6 +87,8 @@ EXERCISES: dict[str, Exercise] = {
                 lambda draws, short, over: np.median(draws)
             ),
         },
+        # The order makes no difference.
+        harmless=["draws = np.sort(draws)"],
         hints=["Costs of 9 and 1 give the 90% point. Which formula makes 0.9 from 9 and 1?"],
         takeaway="The decision needs a tail of the forecast, which is why we kept the whole fan.",
     ),

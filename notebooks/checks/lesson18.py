@@ -51,6 +51,11 @@ def _judge_response(answer: Any) -> str:
 EXERCISES: dict[str, Exercise] = {
     "psi_weights": Function(
         cases=[(0.5, 0.3, 4), (-0.8, 0.4, 7), (0.9, -1.3, 5), (0.0, 0.6, 3)],
+        random_case=lambda chance: (
+            chance.number(-0.95, 0.95),
+            chance.number(-0.95, 0.95),
+            2 + chance.size,
+        ),
         mistakes={
             "Start with psi_0, which is 1: the innovation itself.": (
                 lambda phi, theta, count: _response([phi], [theta], count + 1)[1:]
@@ -85,7 +90,7 @@ EXERCISES: dict[str, Exercise] = {
         tolerance=1e-3,
         mistakes={
             "That is the factor that both sides share. Give the one that is left.": 0.5,
-            "That is a root. The coefficient is one over it.": 1.25,
+            "That number is a root of the polynomial. The coefficient is one over it.": 1.25,
             "The factor is 1 - phi B, so mind the sign.": -0.8,
         },
         hints=["Write 1 - 1.3 B + 0.4 B² as (1 - 0.5 B)(1 - phi B)."],

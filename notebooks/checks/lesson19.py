@@ -36,7 +36,8 @@ def _filtered(values: np.ndarray, phi: float) -> np.ndarray:
 
 def _shop() -> pd.DataFrame:
     wander, errors = lfilter([1], [1, -PHI], np.random.default_rng(19).normal(size=(2, 2 * WEEKS)))
-    adverts = (20 + 2 * wander).round(1)
+    # Smoother than the errors, so that the lags' estimates are correlated and that has to be used.
+    adverts = (30 + 0.7 * lfilter([1], [1, -0.8], wander)).round(1)
     sales = 100 + lfilter(EFFECTS, [1], adverts) + SIGMA * errors
     weeks = pd.date_range("2019-01-06", periods=WEEKS, freq="W")
     return pd.DataFrame({"adverts": adverts[WEEKS:], "sales": sales[WEEKS:].round(1)}, weeks)
@@ -50,6 +51,10 @@ def _design(shop: pd.DataFrame, lags: int) -> tuple[np.ndarray, np.ndarray]:
 def _total(fitted: Any, lags: int) -> tuple[float, float]:
     effects = slice(1, lags + 2)
     return fitted.params[effects].sum(), np.sqrt(fitted.cov_params()[effects, effects].sum())
+
+
+def _without_covariances(fitted: Any) -> tuple[float, float]:
+    return fitted.params[1:].sum(), np.sqrt(np.sum(fitted.bse[1:] ** 2))
 
 
 def _on_changes(shop: pd.DataFrame) -> tuple[float, float]:
@@ -68,14 +73,18 @@ def _judge_return(answer: Any) -> str:
     if estimate < truth - 4 * ideal:
         raise Mistake("Your estimate is too low. Do your lags reach as far as the effect does?")
     if estimate > truth + 4 * ideal:
-        raise Mistake("Your estimate is too high. Estimate the lags together, in one regression.")
+        raise Mistake("Your estimate is too high. Did you estimate all the lags in one regression?")
     if claimed < ideal * 2 / 3:
         raise Mistake(
             "Your estimate is near, but its standard error is smaller than this data allows. Are "
             "the residuals white noise, and is it the error of the whole sum?"
         )
-    if claimed > 3 * ideal:
-        raise Mistake("Your standard error is needlessly large. Is it that of the sum?")
+    if claimed > 2.5 * ideal:
+        raise Mistake(
+            "Your estimate is near, but its standard error is too large. One possible cause is to "
+            "leave out the covariances. The estimates of neighbouring lags are negatively correlated, "
+            "so their sum is more certain than their separate errors suggest."
+        )
     return (
         f"The truth is {truth:.2f}. Knowing the right model gives a standard error of {ideal:.2f}."
     )
@@ -88,6 +97,11 @@ EXERCISES: dict[str, Exercise] = {
             (example(30, 1), example(30, 2), 0.9),
             (-example(25, 3), example(25, 3) + example(25, 4), -0.4),
         ],
+        random_case=lambda chance: (
+            chance.series(4),
+            chance.series(4, ties=False),
+            chance.number(-0.95, 0.95),
+        ),
         mistakes={
             "That is ordinary least squares. Filter both series first.": (
                 lambda y, x, phi: _slope(y, x)
@@ -118,7 +132,8 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "That is the first quarter alone. The lagged y carries it forward.": 0.2,
             "That is two quarters. The lagged y goes on carrying it.": 0.32,
-            "Each quarter keeps 0.6 of the last, so divide by 1 - 0.6.": 0.2 / 0.6,
+            "That is 0.2 / 0.6. Each quarter keeps 0.6 of the last, so divide by 1 - 0.6.": 0.2
+            / 0.6,
             "The 0.1 is there whether x rises or not, so it is no part of the effect.": 0.75,
         },
         hints=["The effects are 0.2, then 0.2 × 0.6, then 0.2 × 0.6², and so on."],
@@ -173,7 +188,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Which could you write down tonight, exactly?"],
         takeaway="Calendars, plans and lagged values are known. Anything else must be forecast.",
     ),
-    "advert_return": Case(
+    "advert_total_return": Case(
         data=_shop,
         outcome=_judge_return,
         mistakes={
@@ -183,10 +198,16 @@ EXERCISES: dict[str, Exercise] = {
                 sum(OLS(*_design(shop, 0)).fit().params[1:]) * len(EFFECTS),
                 0.1,
             ),
-            "needlessly large": lambda shop: (_on_changes(shop)[0], 1),
+            "leave out the covariances": lambda shop: _without_covariances(
+                GLSAR(*_design(shop, 5), 1).iterative_fit(10)
+            ),
+            "too large": lambda shop: _without_covariances(OLS(*_design(shop, 5)).fit()),
         },
         also_right=[
             _on_changes,
+            lambda shop: _total(
+                OLS(*_design(shop, 8)).fit(cov_type="HAC", cov_kwds={"maxlags": 12}), 8
+            ),
             lambda shop: _total(GLSAR(*_design(shop, 10), 2).iterative_fit(10), 10),
             lambda shop: _total(ARIMA(*_design(shop, 5), order=(1, 0, 0), trend="n").fit(), 5),
         ],

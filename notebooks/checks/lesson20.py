@@ -66,13 +66,17 @@ def _judge_fault(answer: Any) -> str:
             f"The fault is at {FAULT} Hz, and its wave is over 300 times smaller than the shaft's."
         )
     if abs(given * RATE - FAULT) <= ALLOWED:
-        raise Mistake("That is in cycles a reading. How many readings are there in a second?")
+        raise Mistake(
+            "That would be right in cycles a reading. How many readings are there in a second?"
+        )
     if not 0 <= given <= RATE / 2:
         raise Mistake(f"These readings can show only frequencies from 0 to {RATE // 2} Hz.")
     if abs(given - SHAFT) <= ALLOWED:
         raise Mistake("That is the shaft itself. Look for a second wave.")
     if abs(given - SHAFT) <= 2.5:
-        raise Mistake("That is the shaft's power, leaking into the frequencies beside it.")
+        raise Mistake(
+            "There is no second wave there. You may be seeing the shaft's power, leaking sideways."
+        )
     if given < 4:
         raise Mistake("That is the rumble: high, but broad. A wave stands above its neighbours.")
     raise Mistake(
@@ -87,6 +91,7 @@ EXERCISES: dict[str, Exercise] = {
             (5 + np.random.default_rng(1).normal(size=30), 0.13),
             (np.random.default_rng(2).exponential(size=17), 0.41),
         ],
+        random_case=lambda chance: (chance.series(4), chance.number(0.01, 0.5)),
         mistakes={
             "Subtract the mean first.": lambda y, f: (
                 abs(y @ np.exp(2j * np.pi * f * np.arange(len(y)))) ** 2 / len(y)
@@ -126,6 +131,11 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([1.3, -0.7]), 0.6, FREQUENCIES),
             (np.array([-0.4, 0.1, 0.3]), 3.0, FREQUENCIES[1:]),
         ],
+        random_case=lambda chance: (
+            (chance.rng.uniform(-0.9, 0.9, p := chance.whole(1, 5)) / p).round(2),
+            chance.number(0.2, 4),
+            chance.rng.uniform(0, 0.5, 2 + chance.size).round(2),
+        ),
         mistakes={
             "The filter turns y into white noise, so divide by its effect.": (
                 lambda phi, sigma, f: sigma**2 * abs(_response(phi, f)) ** 2
@@ -149,6 +159,7 @@ EXERCISES: dict[str, Exercise] = {
         harmless=[
             "total = total - coefficient * np.exp(2j * np.pi * frequencies * lag)",
             "total = total - coefficient / np.exp(-2j * np.pi * frequencies * lag)",
+            "frequencies = np.abs(frequencies)",
         ],
         hints=[
             "Python writes i as 1j, and np.abs gives a complex number's size.",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape
+from helpers.classroom.random_cases import Chance
 from helpers.classroom.stan_program import StanProgram
 
 ZONE = "Europe/London"
@@ -94,6 +95,13 @@ def _weather(n: int) -> dict[str, Any]:
 
 AR_ERRORS = "error[2:n] ~ normal(phi * error[1:(n - 1)], sigma);"
 
+
+def _some_time_and_zone(chance: Chance) -> tuple:
+    time = pd.Timestamp("2022-01-01") + pd.Timedelta(hours=chance.whole(0, 3 * 365 * 24))
+    zone = chance.pick(ZONE, "America/Los_Angeles", "Asia/Tokyo", "Australia/Melbourne")
+    return f"{time:%Y-%m-%d %H:%M}", zone
+
+
 EXERCISES: dict[str, Exercise] = {
     "best_day_to_copy": Choice(
         mistakes={
@@ -115,6 +123,7 @@ EXERCISES: dict[str, Exercise] = {
             ("2023-11-06 03:00", "America/New_York"),
             ("2023-06-02 12:00", "America/New_York"),
         ],
+        random_case=_some_time_and_zone,
         mistakes={
             "That is the hour in UTC. Convert the time to the zone first.": (
                 lambda stamp, zone: _hours(stamp, "UTC")
@@ -181,6 +190,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([-0.31, -0.02, -0.12, 0.05, -0.4]), 0.3, 0.15),
             (np.array([7.0]), 1.5, 4.0),
         ],
+        random_case=lambda chance: (chance.series(2), chance.number(0.2, 5), chance.number(0.2, 5)),
         mistakes={
             "That is the plain mean. Multiply it by the share that is kept.": (
                 lambda deviations, sigma, spread: deviations.mean()
@@ -196,6 +206,8 @@ EXERCISES: dict[str, Exercise] = {
                 )
             ),
         },
+        # The order makes no difference.
+        harmless=["deviations = np.sort(deviations)"],
         hints=["In the first case the mean is 3, its noise has variance 2, and a third is kept."],
         takeaway="A label seen often keeps its mean. One seen twice in noisy data keeps little.",
     ),

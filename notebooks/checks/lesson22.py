@@ -60,9 +60,11 @@ def _judge_shift(answer: Any) -> str:
             raise Mistake(
                 f"Day {day:.0f} is at or beside a wild reading. Is that a lasting change?"
             )
-        raise Mistake(f"The ordinary readings are much alike just before and after day {day:.0f}.")
+        raise Mistake(
+            f"The ordinary readings fit a change on another day far better than on day {day:.0f}."
+        )
     if abs(size + SHIFT) <= GRAMS_ALLOWED:
-        raise Mistake("The day will do. Give the new weight less the old, with its sign.")
+        raise Mistake("The day will do. Give the new weight minus the old, with its sign.")
     if abs(size - SHIFT) > GRAMS_ALLOWED:
         raise Mistake("The day will do, but the size is off. Which readings went into your means?")
     odds = _odds_of_days()
@@ -99,16 +101,28 @@ EXERCISES: dict[str, Exercise] = {
             (example(12), 50.5, 49.0, 2.5),
             (np.repeat([900.0, 700.0], 150) + 40 * np.sin(np.arange(300)), 880.0, 720.0, 130.0),
         ],
+        random_case=lambda chance: (
+            y := chance.array(3 + chance.size // 2),
+            chance.pick(*y),
+            chance.pick(*y) + 1,
+            chance.number(3, 12),
+        ),
         mistakes={
             "Those are the log likelihoods. Turn them into chances that sum to 1.": _logs,
             "The first k values have the mean `before`, and the rest have `after`.": (
                 lambda y, before, after, sigma: softmax(_logs(y, after, before, sigma))
             ),
-            "On a long series the likelihoods round to zero. Keep to logs, and use softmax.": (
+            "On a long series you get NaN, probably because the likelihoods round to zero. Keep to "
+            "logs, and use softmax.": (
                 lambda *case: np.exp(_logs(*case)) / np.exp(_logs(*case)).sum()
             ),
         },
-        harmless=["return abs(softmax(logs))"],  # chances are never negative
+        # Chances are never negative. The first and the last value add the same to every total.
+        harmless=[
+            "return abs(softmax(logs))",
+            "np.sum(norm.logpdf(y[:k], before, sigma)[1:])",
+            "np.sum(norm.logpdf(y[k:], after, sigma)[:-1])",
+        ],
         hints=[
             "For each k from 1 to len(y) - 1, y[:k] is before the break and y[k:] after it.",
             "Add up norm.logpdf over both parts, and give the list of totals to softmax.",
@@ -170,7 +184,7 @@ EXERCISES: dict[str, Exercise] = {
                 grams.loc[FIRST_LOW_DAY:].mean() - grams.loc[: FIRST_LOW_DAY - 1].mean(),
             ),
             "with its sign": lambda grams: (FIRST_LOW_DAY, -SHIFT),
-            "much alike": lambda grams: (DAYS / 2, SHIFT),
+            "another day": lambda grams: (DAYS / 2, SHIFT),
             "the day first": lambda grams: (SHIFT, FIRST_LOW_DAY),
         },
         also_right=[

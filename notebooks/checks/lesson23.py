@@ -33,16 +33,32 @@ def _gas_and_scales() -> tuple[pd.Series, pd.Series]:
     return gas, pd.Series(scales * weekend, dates)
 
 
+def _foresees(limits: pd.Series, gas: pd.Series, scales: pd.Series) -> bool:
+    """An honest limit is fixed before a day's error is drawn, so can't be correlated with it."""
+    logs = np.log(pd.DataFrame({"limit": limits, "excess": limits / scales}))
+    logs = (logs - logs.groupby(lambda date: date.day_of_week).transform("mean")).round(9)
+    surprises, jumps = (gas / scales).abs().rank(), logs.limit.diff().rank()
+    # A centred window jumps when a large move enters it, which is half its width before the move.
+    early = pd.concat([jumps.shift(days) for days in range(130)], axis=1, ignore_index=True)
+    with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no correlation
+        overall = logs.excess.rank().corr(surprises) * np.sqrt(JUDGED)
+        at_one_lead = (early.corrwith(surprises) * np.sqrt(early.count())).max()
+    # In standard errors. Chance passes either mark less than once in 500 tries.
+    return overall > 3.3 or at_one_lead > 4.3
+
+
 def _judge_limits(answer: Any) -> str:
     """By each day's true chance of a breach, so that the luck of the returns plays no part."""
     limits = as_shape(answer, (JUDGED,), f"{JUDGED} numbers, one for each day")
     if (limits <= 0).any():
         raise Mistake("Give each day's loss as a positive number.")
     gas, scales = (series.iloc[-JUDGED:] for series in _gas_and_scales())
-    # An honest limit is fixed before the day's error is drawn, so can't be correlated with it.
-    jumps = np.log(limits / scales).diff().iloc[1:]
-    if jumps.std() > 1e-6 and jumps.corr((gas / scales).abs()) > 0.3:
-        raise Mistake("Your limit jumps on the day of a large move. It has seen that day's return.")
+    if _foresees(pd.Series(limits, gas.index), gas, scales):
+        raise Mistake(
+            "Your limits rise with surprises that had not yet happened, by far more than chance "
+            "explains. Does a day's limit use that day's return, or later ones? A centred window "
+            "does, and so does an average that has not been moved one day later."
+        )
     chances = student_t.cdf(-limits / scales, NU)
     monday = gas.index.day_of_week == 0
     storminess = (scales / np.where(monday, 2, 1)).rank(pct=True)
@@ -84,6 +100,14 @@ def _window_limits(gas: pd.Series) -> pd.Series:
     return -(gas / size).iloc[:-JUDGED].quantile(0.05) * size.iloc[-JUDGED:]
 
 
+def _centred_limits(
+    gas: pd.Series, days: int, shape: str | None = None, **options: float
+) -> pd.Series:
+    spread = _weekday_sd(gas)
+    windows = ((gas / spread) ** 2).rolling(days, 1, center=True, win_type=shape)
+    return (norm.ppf(0.95) * spread * np.sqrt(windows.mean(**options))).iloc[-JUDGED:]
+
+
 def _variances(start: float, omega: float, persistence: float, days: int) -> np.ndarray:
     long_run = omega / (1 - persistence)
     return long_run + persistence ** np.arange(days) * (start - long_run)
@@ -104,6 +128,7 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "ema_volatility": Function(
         cases=[(np.array([1.0, -3.0, 2.0]), 0.5), (RETURNS[0], 0.06), (RETURNS[1], 0.3)],
+        random_case=lambda chance: (chance.series(), chance.number(0.03, 0.9)),
         mistakes={
             "Each day's sd has seen that day's return. Move them one day later.": (
                 lambda y, alpha: np.sqrt(ema(y**2, alpha))
@@ -115,11 +140,20 @@ EXERCISES: dict[str, Exercise] = {
                 lambda y, alpha: np.r_[np.nan, ema(np.abs(y), alpha)[:-1]]
             ),
         },
+        # The returns are squared.
+        harmless=["y = np.abs(y)"],
         hints=["ema(y**2, alpha)[t] includes day t, so it is the forecast for day t + 1."],
         takeaway="Without that one day's delay, every crash would seem to have been foreseen.",
     ),
     "total_volatility": Function(
         cases=[(4.0, 0.5, 0.1, 0.4, 2), (0.05, 0.011, 0.15, 0.8, 10), (2.0, 0.02, 0.1, 0.87, 60)],
+        random_case=lambda chance: (
+            chance.number(0.1, 5),
+            chance.number(0.01, 0.5),
+            chance.number(0.02, 0.2),
+            chance.number(0.3, 0.78),
+            1 + chance.size,
+        ),
         mistakes={
             "That keeps tomorrow's variance for ever. It drifts towards the long-run one.": (
                 lambda v, omega, alpha, beta, days: np.sqrt(days * v)
@@ -148,7 +182,6 @@ EXERCISES: dict[str, Exercise] = {
             "The scale of a t is not its sd. Multiply the variance by (nu - 2) / nu.": {
                 " * (nu - 2) / nu": ""
             },
-            "The prior on nu is missing.": {"nu ~ gamma(2, 0.1);": ""},
         },
         also_right=[
             {
@@ -171,7 +204,11 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "on one day of the week": _ema_limits,
             "fifth of the days": lambda gas: np.full(JUDGED, -gas.iloc[-JUDGED:].quantile(0.05)),
-            "seen that day's return": lambda gas: _weekday_limits(gas, delay=0),
+            "that day's return": lambda gas: _weekday_limits(gas, delay=0),
+            "moved one day later": lambda gas: _weekday_limits(gas, 0.02, delay=0),
+            "A centred window": lambda gas: _centred_limits(gas, 21),
+            "or later ones": lambda gas: _centred_limits(gas, 121),
+            "had not yet happened": lambda gas: _centred_limits(gas, 61, "gaussian", std=8),
             "over all days": lambda gas: 2 * _weekday_limits(gas),
             "positive number": lambda gas: -_weekday_limits(gas),
         },

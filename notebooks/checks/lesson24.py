@@ -11,7 +11,9 @@ from helpers.classroom.stan_program import StanProgram
 
 BEFORE, AFTER, LAST = 104, 52, 13  # weeks
 LIFT = 25  # per cent
-ALLOWED = 4  # points: three standard errors of a 13-week comparison with the untouched shops
+# On this data, comparisons with untouched shops give from 23.8 to 27. Using shop D and averaging
+# the whole year are errors that partly cancel, and together give about 22.
+LEAST, MOST = LIFT - 2, LIFT + 4
 UNTOUCHED = ["B", "C", "E"]
 
 
@@ -31,13 +33,19 @@ def _shops() -> pd.DataFrame:
 
 def _judge_lift(answer: Any) -> str:
     lift = float(as_shape(answer, (), "one number"))
-    if abs(lift - LIFT) <= ALLOWED:
+    if LEAST <= lift <= MOST:
         return f"You say {lift:.1f}%, and the truth is {LIFT}%."
     if 0 < lift < 0.5:
-        raise Mistake("Give the lift in per cent: 10 for a tenth more.")
+        raise Mistake("That is very small. Is it in per cent, with 10 for a tenth more?")
     if lift > LIFT:
         raise Mistake(
             f"{lift:.1f}% is too high. Did the card leave every one of your controls alone?"
+        )
+    if lift > 21:
+        raise Mistake(
+            f"{lift:.1f}% is too low. Two methods give about that. One reports a difference of "
+            "logs as if it were a percentage. The other averages the whole year, which is too "
+            "low, and also uses a control that the card affected, which hides part of that error."
         )
     raise Mistake(
         f"{lift:.1f}% is too low. Does your estimate allow for what the whole market did, and "
@@ -80,6 +88,11 @@ EXERCISES: dict[str, Exercise] = {
             *[(*PAIR, lag) for lag in (0, 2, 5)],
             (PAIR[0], -PAIR[1], 2),
         ],
+        random_case=lambda chance: (
+            x := chance.series(4),
+            chance.series(4),
+            chance.whole(0, len(x) - 3),
+        ),
         mistakes={
             "That has y leading x. Pair each y with an earlier x.": (
                 lambda x, y, lag: _cross(y, x, lag)
@@ -136,6 +149,11 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([[0.5, 0], [1, 0.2]]), np.array([1.0, 0]), 3),
             (RNG.normal(0, 0.5, (3, 3)), RNG.normal(size=3), 6),
         ],
+        random_case=lambda chance: (
+            chance.rng.uniform(-0.6, 0.6, (k := chance.whole(2, 4), k)).round(1),
+            chance.array(k),
+            chance.whole(1, 3 + chance.size // 3),
+        ),
         mistakes={
             "The first row is the shock itself.": (
                 lambda A, shock, steps: _powers(A, shock, range(1, steps + 1))
@@ -166,6 +184,10 @@ EXERCISES: dict[str, Exercise] = {
             "too high": lambda shops: _change(_gap(shops, list("BCDE"))),
             "what the whole market did": lambda shops: _change(np.log(shops.A)),
             "how the effect changed": lambda shops: _change(_gap(shops, UNTOUCHED), AFTER),
+            "averages the whole year": lambda shops: _change(_gap(shops, list("BCDE")), AFTER),
+            "difference of logs": lambda shops: (
+                100 * np.log1p(_change(_gap(shops, UNTOUCHED)) / 100)
+            ),
             "too low": lambda shops: _by_regressor(shops, 1),
             "in per cent": lambda shops: _change(_gap(shops, UNTOUCHED)) / 100,
         },
@@ -173,6 +195,9 @@ EXERCISES: dict[str, Exercise] = {
             lambda shops: _change(_gap(shops, ["B"])),
             lambda shops: _change(np.log(shops.A / shops[["C", "E"]].mean(axis=1))),
             lambda shops: _by_regressor(shops, 36),
+            lambda shops: (
+                100 * np.expm1(_gap(shops, ["E"]).rolling(LAST).mean().diff(AFTER).iloc[-1])
+            ),
         ],
         hints=[
             "Plot the log of A's sales over those of the other shops. Is the change a step?",

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
+from helpers.classroom.random_cases import Chance
 from helpers.classroom.stan_program import StanProgram
 
 REGIONS, SHOPS, WEEKS, ALPHA = ["north", "east", "south", "west"], 24, 156, 0.3
@@ -48,7 +49,7 @@ def _judge_paths(answer: Any) -> str:
         if coverage < LEAST_COVERAGE and width < 0.9:
             raise Mistake(f"{said}. They are too narrow.")
         if coverage < LEAST_COVERAGE:
-            raise Mistake(f"{said}. They are wide enough, but in the wrong place.")
+            raise Mistake(f"{said}. They are about wide enough, so check their centres.")
         scores.append(f"{coverage:.0%} for {name}")
     return f"Your 90% intervals hold {', '.join(scores)}."
 
@@ -71,6 +72,12 @@ def _smoothed(values: np.ndarray, alpha: float) -> float:
     return pd.Series(values, dtype=float).ewm(alpha=alpha, adjust=False).mean().iloc[-1]
 
 
+def _with_a_sale(chance: Chance) -> tuple:
+    y = chance.rng.poisson(3, 3 + chance.size) * (chance.rng.random(3 + chance.size) < 0.5)
+    y[chance.whole(0, len(y) - 1)] += 1
+    return y, chance.number(0.05, 0.9)
+
+
 EXERCISES: dict[str, Exercise] = {
     "least_absolute_error": Choice(
         mistakes={
@@ -86,6 +93,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([0, 0, 5, 1, 0, 2, 0, 0, 0]), 0.2),
             (np.random.default_rng(2).poisson(0.8, 30), 0.1),
         ],
+        random_case=_with_a_sale,
         mistakes={
             "The size learns only from months with a sale. Leave the zeros out of it.": (
                 lambda y, alpha: _smoothed(y > 0, alpha) * _smoothed(y, alpha)
@@ -95,6 +103,8 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "That smooths the sales themselves. Smooth the chance and the size apart.": _smoothed,
         },
+        # Sales are never negative.
+        harmless=["y = np.abs(y)"],
         hints=[
             "y > 0 is the series of ones and zeros, and y[y > 0] holds the sizes.",
             "ema(values, alpha)[-1] is the latest value of an EMA.",
@@ -110,7 +120,6 @@ EXERCISES: dict[str, Exercise] = {
                 "z ~ normal(0, 1);": ""
             },
             "tau never reaches the chances. Each log-odds is mu + tau * z.": {"tau * z": "z"},
-            "tau is a spread, so it needs a lower bound of 0.": {"real<lower=0> tau;": "real tau;"},
             "The data is never used, so that is the prior.": {
                 "sold ~ binomial(months, chance);": ""
             },
@@ -136,7 +145,8 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "That is for independent errors. Add the covariances.": 20**0.5,
             "That is the variance. Take its square root.": 58,
-            "Each pair appears twice in the matrix, as (i, j) and (j, i).": 39**0.5,
+            "That is what counting each pair once gives. Each appears twice, as (i, j) and (j, i).": 39
+            ** 0.5,
             "Standard deviations add only when the correlation is 1.": 20,
         },
         hints=["The matrix has 20 ones on its diagonal, and 20 × 19 other entries."],
@@ -147,6 +157,12 @@ EXERCISES: dict[str, Exercise] = {
             (100.0, np.array([40.0, 50.0]), 5.0, np.array([1.0, 4.0])),
             (3.0, np.array([9.0, -4.0, 2.5]), 0.7, np.array([2.0, 0.3, 1.1])),
         ],
+        random_case=lambda chance: (
+            chance.whole(-50, 200),
+            chance.series(2),
+            chance.number(0.5, 9),
+            1 + abs(chance.series(2)),
+        ),
         mistakes={
             "That makes the parts do all the moving. The total's forecast may be wrong too.": (
                 lambda total, parts, _, each: parts + (total - parts.sum()) * each / each.sum()
@@ -154,12 +170,14 @@ EXERCISES: dict[str, Exercise] = {
             "Those are the moves. Add them to the parts.": (
                 lambda total, parts, own, each: (total - parts.sum()) * each / (own + each.sum())
             ),
-            "The gap is the total less the sum of the parts.": (
+            "The gap is the total minus the sum of the parts.": (
                 lambda total, parts, own, each: (
                     parts - (total - parts.sum()) * each / (own + each.sum())
                 )
             ),
         },
+        # Variances are never negative.
+        harmless=["variances = np.abs(variances)"],
         hints=["With 100, [40, 50], 5 and [1, 4], the gap is 10 and the parts become 41 and 54."],
         takeaway="The least sure forecast moves most. It is lesson 10's gain, across series.",
     ),

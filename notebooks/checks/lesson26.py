@@ -50,7 +50,7 @@ def _judge_week(answer: Any) -> str:
         for name in SUPPLIERS:
             if np.corrcoef(centre - mean, coming[name] / coming.usual - mean)[0, 1] > 0.9:
                 raise Mistake(f"{score} Your errors follow those of {name}.")
-        raise Mistake(f"{score} The suppliers know more than your forecast uses.")
+        raise Mistake(f"{score} Does your forecast give a fair weight to several suppliers?")
     held = norm.cdf(high, mean, least) - norm.cdf(low, mean, least)
     small, large = held.reshape(2, -1).mean(axis=1)
     score += f" Your intervals hold {small:.0%} for the small shops and {large:.0%} for the large."
@@ -88,6 +88,7 @@ RNG = np.random.default_rng(0)
 EXERCISES: dict[str, Exercise] = {
     "inverse_error_weights": Function(
         cases=[(np.array([[1.0, -1.0], [2.0, 2.0]]),), (RNG.normal(0.5, 2, (4, 7)),)],
+        random_case=lambda chance: (chance.array(chance.whole(2, 5), 2 + chance.size, ties=False),),
         mistakes={
             "The weights must add up to one.": lambda e: 1 / np.mean(e**2, axis=1),
             "That gives the worst member the most. Take the inverse.": (
@@ -104,7 +105,10 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         # Scaling every member's error alike changes no weight, and none is negative.
+        # Only the sizes of the errors count, in any order.
         harmless=[
+            "errors = np.abs(errors)",
+            "errors = np.sort(errors)",
             "precision = 1 / np.sum(errors**2, axis=1)",
             "return abs(precision / precision.sum())",
             "precision = 2 / np.mean(errors**2, axis=1)",
@@ -121,6 +125,7 @@ EXERCISES: dict[str, Exercise] = {
             (RNG.normal(size=5), 0.9),
             (RNG.normal(size=15), 0.75),  # k is whole before it is rounded
         ],
+        random_case=lambda chance: (chance.series(), chance.pick(0.5, 0.75, 0.8, 0.9, 0.95)),
         mistakes={
             "Rank the sizes of the errors, without their signs.": (
                 lambda e, level: np.r_[np.sort(e), np.inf][math.ceil((len(e) + 1) * level) - 1]
@@ -140,7 +145,8 @@ EXERCISES: dict[str, Exercise] = {
                 ]
             ),
         },
-        harmless=["return abs(np.inf)"],  # which is np.inf
+        # Only the sizes of the errors count, in any order.
+        harmless=["return abs(np.inf)", "errors = np.abs(errors)", "errors = np.sort(errors)"],
         hints=["np.ceil rounds up, and the k-th smallest is at position k - 1 once sorted."],
         takeaway="A 90% interval needs at least nine past errors, and a steady one needs far more.",
     ),
@@ -172,7 +178,7 @@ EXERCISES: dict[str, Exercise] = {
             "too narrow": lambda record: _blend(record, [1, 1, 1, 1], level=0.7),
             "wider than": lambda record: _blend(record, [1, 1, 1, 1], level=0.995),
             "in the order": lambda record: _blend(record, [1, 1, 1, 1])[:, ::-1],
-            "know more": lambda record: np.outer(record.usual.tail(SHOPS), [0.6, 1, 1.4]),
+            "a fair weight": lambda record: np.outer(record.usual.tail(SHOPS), [0.6, 1, 1.4]),
         },
         also_right=[
             lambda record: _blend(record, [1, 1, 1, 1]),

@@ -327,8 +327,8 @@ check("fit_to_report", fit_to_report)
 # of running out reaches 10%.
 #
 # Answer with two numbers, both in weeks after the last reading: when the chance that the archive
-# has passed 450 TB reaches 10%, and when it reaches 50%. The check knows the process, and works out
-# the true chance at each of your dates.
+# has passed 450 TB reaches 10%, and when it reaches 50%. The check works out the exact chance at each
+# of your dates, given these readings.
 
 # %%
 stored = case_data("archive_full")

@@ -604,10 +604,10 @@ check("usable_regressor", usable_regressor)
 #
 # Answer with `(estimate, standard_error)`. The check knows the truth, and the standard error $s$
 # that the right model would have. Your estimate must be within $4s$ of the truth, and your standard
-# error between $2s/3$ and $3s$.
+# error between $2s/3$ and $2.5s$.
 
 # %%
-shop = case_data("advert_return")
+shop = case_data("advert_total_return")
 plot_panels(
     {"adverts": shop.adverts, "sales": shop.sales},
     ylabel="£ thousand",
@@ -629,27 +629,29 @@ plot_delays(
 )
 
 # %% [markdown] tags=["worked"]
-# It finds no gain at all, which is hard to believe of two series that look so alike. That was a
-# wrong turn, and prewhitening shows why: nothing happens for two weeks, and we asked only about the
-# first. The effect then fades by about lag 5. A spare lag costs a little precision, and a missing
-# one biases the sum, so we take lags 0 to 6.
+# It finds that a pound brings back about a pound. That was a wrong turn, and prewhitening shows
+# why: nothing happens for two weeks, and we asked only about the first. That coefficient is above
+# zero only because this week's advertising resembles that of earlier weeks. The effect fades by
+# about lag 5. A spare lag costs a little precision, and a missing one biases the sum, so we take
+# lags 0 to 6. Their estimates are correlated, so the variance of their sum needs the covariances.
 
 # %% tags=["exercise", "nbval-ignore-output"]
-shop = case_data("advert_return")
+shop = case_data("advert_total_return")
 # solution
 spent = pd.DataFrame({f"lag {k}": shop.adverts.shift(k) for k in range(7)})
 model = ARIMA(shop.sales.iloc[6:], spent.iloc[6:], order=(1, 0, 0))
 final = model.fit(cov_type="approx", method_kwargs={"maxiter": 500})
 names = spent.columns
-advert_return = (
+advert_total_return = (
     final.params[names].sum(),
     np.sqrt(final.cov_params().loc[names, names].to_numpy().sum()),
 )
-# starter: advert_return = ...
-check("advert_return", advert_return)
+# starter: advert_total_return = ...
+check("advert_total_return", advert_total_return)
 
 # %% tags=["claim"]
-assert first_try.params.adverts < 2 * first_try.bse.adverts
+assert 0.8 < first_try.params.adverts < 1.2
+assert np.sqrt(np.sum(final.bse[names] ** 2)) > 3 * advert_total_return[1]
 innovations = final.resid.iloc[1:]
 assert acorr_ljungbox(innovations, [10], model_df=1).lb_pvalue.item() > 0.05
 

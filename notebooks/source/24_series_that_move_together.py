@@ -567,7 +567,8 @@ planted.round(2)
 # it.
 #
 # By what percentage were A's sales in the last 13 weeks above what they would have been without the
-# card? The sales are simulated, so the truth is known. Give one number, which passes within 4 points.
+# card? The sales are simulated, so the truth is known. Give one number. It passes if it is at most
+# 2 points below the truth, and at most 4 above.
 
 # %% tags=["claim"]
 assert abs(planted["mean"]["step"]) < 0.08
