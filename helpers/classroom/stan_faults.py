@@ -58,24 +58,28 @@ def wrong_terms(given: Posterior) -> list[str]:
     """A few lines on each part of the log density that differs: a prior, or the likelihood."""
     right, names = given.reference or given, given.counterparts or {}
     ours, theirs = _terms(given), _terms(right)
-    gaps, certain, possible = [], [], []
-    for subject in [*given.program.declared["parameters"], LIKELIHOOD]:
-        own, wanted = ours[subject], theirs[names.get(subject, subject)]
+    subjects = [LIKELIHOOD, *given.program.declared["parameters"]]
+    parts = [(subject, ours[subject], theirs[names.get(subject, subject)]) for subject in subjects]
+    whole = given.densities[1] - right.densities[1] if given.densities and right.densities else 0
+    unexplained, certain, possible = whole, [], []
+    # Each part takes time to evaluate, so begin with those whose text differs.
+    for subject, own, wanted in sorted(parts, key=lambda part: _text(part[1]) == _text(part[2])):
         values, right_values = _value(given, own), _value(right, wanted)
         if values is None or right_values is None:  # so only the text can be compared
             if subject in right.parameters and _text(own) != _text(wanted):
                 possible.append(_describe(given.program, subject, own, "may differ"))
-        elif np.std(values - right_values) > SMALLEST_GAP:
+        elif np.std(gap := values - right_values) > SMALLEST_GAP:
             # A name that the exercise leaves free may mean something else than in the solution.
             if subject in given.compared or given.parameters <= set(given.compared):
-                gaps.append(values - right_values)
                 how = _how(_text(own), _text(wanted), values, right_values)
                 certain.append(_describe(given.program, subject, own, "differs", how))
+                if np.std(whole - gap) < SMALLEST_GAP:  # so any other differences cancel
+                    return certain[-1:]
             else:
                 possible.append(_describe(given.program, subject, own, "may differ"))
-    # Parts can differ and cancel, where a right model is divided among its lines in another way.
-    alone = [said for gap, said in zip(gaps, certain) if np.std(sum(gaps) - gap) < SMALLEST_GAP]
-    return alone or certain or possible
+            if np.std(unexplained := unexplained - gap) < SMALLEST_GAP:
+                break
+    return certain or possible
 
 
 def _describe(
