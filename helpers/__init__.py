@@ -2,36 +2,48 @@
 
 from helpers import datasets
 from helpers.autoregression import fit_ar
-from helpers.classroom.feedback import case_data, check, hint
-from helpers.classroom.marking.answering import problem_set
-from helpers.classroom.progress import progress
-from helpers.classroom.setup_check import check_setup
 from helpers.correlation import acf, pacf
 from helpers.decomposition import decompose
 from helpers.evaluation import backtest, seasonal_naive
-from helpers.forecasting.automatic import forecast
-from helpers.forecasts import Forecast
-from helpers.frequency import periods_of
-from helpers.kalman import kalman_filter, kalman_smoother, simulation_smoother
-from helpers.plots.figure import axes, show, sliders
-from helpers.plots.series import plot_band, plot_forecast, plot_panels, plot_series
-from helpers.plots.statistics import plot_correlations, plot_histograms, plot_ranks, plot_traces
-from helpers.reading.reader import read_series
-from helpers.sampling.errors import SetupError, StanError
-from helpers.sampling.program import show_program
-from helpers.sampling.pystan_engine import run_pystan
-from helpers.sampling.sampler import sample
 from helpers.smoothing import centred_average, ema, sma
-from helpers.state_spaces import state_space
 from helpers.stationarity import adf
-from helpers.structural.fitting import fit_structural
+from timeseries_course.classroom.marking.answering import problem_set
+from timeseries_course.exercises.feedback import case_data, check, hint
+from timeseries_course.exercises.progress import progress
+from timeseries_course.exercises.setup_check import check_setup
+from timeseries_course.forecasting.automatic import forecast
+from timeseries_course.plots.figure import axes, show, sliders
+from timeseries_course.plots.series import plot_band, plot_forecast, plot_panels, plot_series
+from timeseries_course.plots.statistics import (
+    plot_correlations,
+    plot_histograms,
+    plot_ranks,
+    plot_traces,
+)
+from timeseries_course.reading.reader import read_series
+from timeseries_course.series.checking import as_history
+from timeseries_course.series.dates import periods_of, spell
+from timeseries_course.series.result import Forecast
+from timeseries_course.stan.errors import SetupError, StanError
+from timeseries_course.stan.program import show_program
+from timeseries_course.stan.pystan_engine import run_pystan
+from timeseries_course.stan.sampler import sample
+from timeseries_course.statespace.fitting import fit_structural
+from timeseries_course.statespace.kalman import kalman_filter, kalman_smoother, simulation_smoother
+from timeseries_course.statespace.likelihood import Likelihood
+from timeseries_course.statespace.models import StateSpace, state_space
+from timeseries_course.statespace.structure import Structure
 
 __all__ = [
     "Forecast",
+    "Likelihood",
     "SetupError",
     "StanError",
+    "StateSpace",
+    "Structure",
     "acf",
     "adf",
+    "as_history",
     "axes",
     "backtest",
     "case_data",
@@ -68,5 +80,6 @@ __all__ = [
     "simulation_smoother",
     "sliders",
     "sma",
+    "spell",
     "state_space",
 ]

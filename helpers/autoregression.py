@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from helpers.regression import lagged, least_squares
-from helpers.series import (
+from timeseries_course.series.checking import (
     MAX_HORIZON,
     Values,
     as_values,

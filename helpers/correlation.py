@@ -5,7 +5,13 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.series import as_rows, as_values, standardise, whole_number, with_gaps
+from timeseries_course.series.checking import (
+    as_rows,
+    as_values,
+    standardise,
+    whole_number,
+    with_gaps,
+)
 
 
 def acf(y: ArrayLike, max_lag: int) -> np.ndarray:

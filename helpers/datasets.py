@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from helpers.locations import DATA
-from helpers.series import whole_number
+from timeseries_course.locations import DATA
+from timeseries_course.series.checking import whole_number
 
 
 def surface_truth(weeks: int = 104) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.series import Values, as_values, like, standardise, whole_number
 from helpers.smoothing import centred_average
+from timeseries_course.series.checking import Values, as_values, like, standardise, whole_number
 
 
 @dataclass(frozen=True)

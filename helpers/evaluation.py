@@ -10,10 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.forecasts import Forecast
-from helpers.frequency import periods_of, spell
-from helpers.plots.progress_bar import progress_bar
-from helpers.series import MAX_HORIZON, Values, as_history, generator_for, whole_number
+from timeseries_course.plots.progress_bar import progress_bar
+from timeseries_course.series.checking import (
+    MAX_HORIZON,
+    Values,
+    as_history,
+    generator_for,
+    whole_number,
+)
+from timeseries_course.series.dates import periods_of, spell
+from timeseries_course.series.result import Forecast
+from timeseries_course.series.set_aside import set_aside_in
 
 Method = Callable[[pd.Series, int], Any]
 
@@ -80,7 +87,7 @@ def backtest(
             f"and {period + 2} is the least. Use fewer origins or a shorter horizon."
         )
     tables = {}
-    strays = history.attrs["set aside"]
+    strays = set_aside_in(history)
     problems = [f"Set aside {spell(date)}: {why}." for date, why in strays.items()]
     with progress_bar("Backtest", origins) as bar:
         for end in range(first, len(history) - horizon + 1, step):
@@ -158,7 +165,7 @@ def seasonal_naive(y: Values, horizon: int, period: int | None = None, seed: int
             paths[:, step] = value + np.sqrt(periods_ago) * paths[:, step]
         else:
             paths[:, step] += paths[:, step - period]
-    return Forecast(history, paths, set_aside=history.attrs["set aside"])
+    return Forecast(history, paths, set_aside=set_aside_in(history))
 
 
 def _last_seen(history: pd.Series, position: int, period: int) -> tuple[float, int]:

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.series import Values, as_values, like, whole_number
+from timeseries_course.series.checking import Values, as_values, like, whole_number
 
 
 def sma(y: ArrayLike, window: int) -> Values:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.regression import lagged, least_squares
-from helpers.series import as_values, standardise, whole_number
+from timeseries_course.series.checking import as_values, standardise, whole_number
 
 TREND_TERMS = {"n": 0, "c": 1, "ct": 2}
 

@@ -1,6 +1,6 @@
 // y[t] = level[t] + seasonal[t] + regressors[t] * coefficients + normal(0, sigma_obs)
 // The states, the missing values and the coefficients are all integrated out, exactly.
-// helpers/structural/likelihood.py prepares the data, and docs/likelihood.md gives the derivation.
+// timeseries_course/statespace/likelihood.py prepares the data, and docs/likelihood.md gives the derivation.
 functions {
   real log_likelihood(vector sigma, data matrix spectra, data matrix products, array[] int place,
                       data vector prior_precision) {

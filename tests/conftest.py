@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from helpers import SetupError
-from helpers.sampling.pystan_cache import require_pystan
+from timeseries_course.stan.pystan_cache import require_pystan
 
 settings.register_profile("course", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("course")

@@ -18,16 +18,17 @@ from openpyxl import Workbook
 from scipy.stats import norm
 
 from helpers import problem_set
-from helpers.classroom import cli, saved
-from helpers.classroom.kinds import Mistake
-from helpers.classroom.marking import assigning, questions
-from helpers.classroom.marking.key import read_key
-from helpers.classroom.marking.recipes import near, spread_like
-from helpers.locations import COURSE
+from timeseries_course.classroom import cli
+from timeseries_course.classroom.marking import assigning, questions
+from timeseries_course.classroom.marking.key import read_key
+from timeseries_course.classroom.marking.recipes import near, spread_like
+from timeseries_course.exercises import saved
+from timeseries_course.exercises.kinds import Mistake
+from timeseries_course.locations import COURSE
 
 PRIVATE_SET = """
-from helpers.classroom.marking.questions import Choice, Number, Stan, Text
-from helpers.classroom.marking.recipes import Draw, near, one_of, table
+from timeseries_course.classroom.marking.questions import Choice, Number, Stan, Text
+from timeseries_course.classroom.marking.recipes import Draw, near, one_of, table
 
 TITLE, INTRO = "Quiz", "A series."
 QUESTIONS = [
@@ -324,7 +325,9 @@ def test_nothing_is_run_and_text_stays_text(course, monkeypatch):
     course.assign('id,name\nbo,"=SUM(1,2)"\n')
     text = "</pre><script>alert(1)</script> $x$ é"
     program = f"#include {course.week / 'key/set.json'}\nmodel {{ while (1) {{ }} }}"
-    monkeypatch.setattr("helpers.classroom.marking.answering.load_program", lambda _: None)
+    monkeypatch.setattr(
+        "timeseries_course.classroom.marking.answering.load_program", lambda _: None
+    )
     path = course.hand_in("bo", "=cmd.ipynb", why=text, program=program)
     notebook = nbformat.read(path, 4)
     notebook.cells[0].source = f"open({str(course.root / 'ran')!r}, 'w')"

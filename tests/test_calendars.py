@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import acf, backtest, periods_of, sma
-from helpers.series import as_history, future_index
+from timeseries_course.series.checking import as_history, future_index
 
 
 def on(dates):

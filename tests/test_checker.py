@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import acf, case_data, check, hint, progress
-from helpers.classroom import wording
-from helpers.classroom.feedback import CORRECT, LOOKS, NOT_YET, Verdict, verdict_on
-from helpers.classroom.kinds import Function
-from helpers.classroom.lessons import (
+from timeseries_course.exercises import wording
+from timeseries_course.exercises.feedback import CORRECT, LOOKS, NOT_YET, Verdict, verdict_on
+from timeseries_course.exercises.kinds import Function
+from timeseries_course.exercises.lessons import (
     SOURCES,
     answer_from,
     exercise_named,

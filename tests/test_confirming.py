@@ -7,12 +7,12 @@ from scipy import stats
 from test_worker import FIVE, program
 
 from helpers import SetupError, StanError, run_pystan, sample
-from helpers.classroom.setup_check import setup_report
-from helpers.sampling import comparing, confirmed, pystan_cache, twin
-from helpers.sampling.control_flow import branches_on_a_draw
-from helpers.sampling.errors import Unconfirmed
-from helpers.sampling.program import load_program
-from helpers.sampling.sampler import log_densities
+from timeseries_course.exercises.setup_check import setup_report
+from timeseries_course.stan import comparing, confirmed, pystan_cache, twin
+from timeseries_course.stan.control_flow import branches_on_a_draw
+from timeseries_course.stan.errors import Unconfirmed
+from timeseries_course.stan.program import load_program
+from timeseries_course.stan.sampler import log_densities
 from tools import random_programs
 
 pytestmark = pytest.mark.usefixtures("on_stanli")

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from helpers import datasets
-from helpers.locations import COURSE, DATA
+from timeseries_course.locations import COURSE, DATA
 
 
 def test_synthetic_series_follow_their_recipes():

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from scipy.signal import lfilter
 
-from helpers.sampling.diagnostics import judge_mixing, judge_moves, mixing
+from timeseries_course.stan.diagnostics import judge_mixing, judge_moves, mixing
 
 NOISE = np.random.default_rng(0).normal(size=(4, 2000))
 HEALTHY = {"divergent__": 0 * NOISE, "treedepth__": 0 * NOISE + 3, "energy__": NOISE}

@@ -1,14 +1,17 @@
 import doctest
 import importlib
 import inspect
+import itertools
 import pkgutil
 import re
 
 import pytest
 
 import helpers
+import timeseries_course
 from helpers import datasets
 
+PACKAGES = [helpers, timeseries_course]
 PUBLIC = {name: getattr(helpers, name) for name in helpers.__all__}
 FUNCTIONS = {name: value for name, value in PUBLIC.items() if inspect.isfunction(value)}
 FUNCTIONS["Forecast"] = helpers.Forecast
@@ -20,7 +23,8 @@ for name, function in inspect.getmembers(datasets, inspect.isfunction):
 
 def modules_with_examples():
     """Found without importing them, since an engine's module may need what is not installed."""
-    for module in pkgutil.walk_packages(helpers.__path__, "helpers."):
+    found = (pkgutil.walk_packages(one.__path__, f"{one.__name__}.") for one in PACKAGES)
+    for module in itertools.chain(*found):
         if ">>>" in module.module_finder.find_spec(module.name).loader.get_source(module.name):
             yield module.name
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import case_data
-from helpers.classroom.feedback import CORRECT, NOT_ATTEMPTED, NOT_YET, verdict_on
-from helpers.classroom.kinds import Case, Choice, Function
-from helpers.classroom.lessons import (
+from timeseries_course.exercises.feedback import CORRECT, NOT_ATTEMPTED, NOT_YET, verdict_on
+from timeseries_course.exercises.kinds import Case, Function, OneWord
+from timeseries_course.exercises.lessons import (
     CHECK_CALL,
     SOURCES,
     answer_from,
@@ -23,7 +23,7 @@ from helpers.classroom.lessons import (
     lesson_of,
     solution_code,
 )
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.stan_program import StanProgram
 from tools import lessons, mutants
 
 pytestmark = pytest.mark.usefixtures("on_stanli")
@@ -82,7 +82,7 @@ def test_each_mistake_gets_its_own_message(name):
 @every_exercise
 def test_every_mutant_that_is_wrong_fails(name):
     exercise = exercise_named(name)
-    if not isinstance(exercise, Case | Choice):  # whose wrong answers are listed, as mistakes
+    if not isinstance(exercise, Case | OneWord):  # whose wrong answers are listed, as mistakes
         assert sorted(set(mutants.survivors(name))) == sorted(exercise.harmless)
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from helpers import acf, datasets, forecast
-from helpers.forecasting.adjusting import Adjusted
+from timeseries_course.forecasting.adjusting import Adjusted
 
 AIR = datasets.air_passengers()
 

@@ -10,7 +10,7 @@ from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from helpers import datasets, kalman_filter, kalman_smoother, simulation_smoother, state_space
-from helpers.state_spaces import StateSpace
+from timeseries_course.statespace.models import StateSpace
 
 
 def best_variances(y):

@@ -7,14 +7,14 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from helpers.classroom.marking.assigning import assign
-from helpers.classroom.marking.hand_ins import read_hand_ins
-from helpers.classroom.marking.key import read_key
-from helpers.locations import COURSE
+from timeseries_course.classroom.marking.assigning import assign
+from timeseries_course.classroom.marking.hand_ins import read_hand_ins
+from timeseries_course.classroom.marking.key import read_key
+from timeseries_course.locations import COURSE
 
 SET = """
-from helpers.classroom.marking.questions import Number
-from helpers.classroom.marking.recipes import Draw, near, table
+from timeseries_course.classroom.marking.questions import Number
+from timeseries_course.classroom.marking.recipes import Draw, near, table
 
 TITLE, INTRO = "Quiz", "Two numbers."
 QUESTIONS = [Number("one", "One?"), Number("two", "Two?")]

@@ -6,9 +6,9 @@ import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from helpers.classroom.kinds import Case
-from helpers.classroom.lessons import checks_of
-from helpers.locations import COURSE
+from timeseries_course.exercises.kinds import Case
+from timeseries_course.exercises.lessons import checks_of
+from timeseries_course.locations import COURSE
 from tools import lessons, notebooks
 
 every_lesson = pytest.mark.parametrize("source", lessons.SOURCES, ids=lambda path: path.stem)

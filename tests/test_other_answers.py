@@ -12,9 +12,9 @@ from statsmodels.api import OLS, add_constant
 from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa import api as tsa
 
-from helpers.classroom.feedback import CORRECT, verdict_on
-from helpers.classroom.kinds import Function
-from helpers.classroom.lessons import exercise_named, lesson_of
+from timeseries_course.exercises.feedback import CORRECT, verdict_on
+from timeseries_course.exercises.kinds import Function
+from timeseries_course.exercises.lessons import exercise_named, lesson_of
 
 
 def smoothed(y, alpha):

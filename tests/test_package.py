@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import subprocess
@@ -7,10 +8,10 @@ import zipfile
 import pytest
 
 from helpers import datasets
-from helpers.classroom import cli
-from helpers.classroom.layout import RECORD, lay_out
-from helpers.locations import COURSE
-from helpers.sampling import worker
+from timeseries_course.classroom import cli
+from timeseries_course.classroom.layout import RECORD, lay_out
+from timeseries_course.locations import COURSE
+from timeseries_course.stan import worker
 from tools import lessons
 
 FIRST, SECOND = "notebooks/01_first.ipynb", "notebooks/02_second.ipynb"
@@ -96,7 +97,8 @@ def test_the_wheel_holds_a_whole_course(tmp_path):
     subprocess.run(pip, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
     script = (
-        "from helpers import datasets; from helpers.classroom import cli; cli.main(['init', 'from_wheel']); "
+        "from helpers import datasets; from timeseries_course.classroom import cli; "
+        "cli.main(['init', 'from_wheel']); "
         "assert 'installed' in str(datasets.DATA); "
         "from helpers import check; check('shortfall', 60); print(datasets.nile().sum())"
     )
@@ -110,3 +112,32 @@ def test_the_wheel_holds_a_whole_course(tmp_path):
     for pattern in ("notebooks/**/[0-9][0-9]_*.ipynb", "stan/*.stan", "data/*.csv", "docs/*.md"):
         names = {path.name for path in (tmp_path / "from_wheel").glob(pattern)}
         assert names and names == {p.name for p in COURSE.glob(pattern) if "checkp" not in p.name}
+
+
+ORDER = ["locations", "writing", "series", "plots", "stan", "statespace", "forecasting"]
+ORDER += ["reading", "exercises", "classroom"]
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_a_folder_of_the_machinery_imports_only_those_before_it():
+    machinery = COURSE / "timeseries_course"
+    for path in set(machinery.rglob("*.py")) - {machinery / "__init__.py"}:
+        own = ORDER.index(path.relative_to(machinery).with_suffix("").parts[0])
+        for package, folder, *_ in (f"{name}.".split(".") for name in imported_by(path)):
+            assert package not in ("helpers", "tools"), path
+            assert package != "timeseries_course" or ORDER.index(folder) <= own, (path, folder)
+
+
+def test_helpers_is_one_flat_folder_and_lessons_import_only_from_its_top():
+    assert {path.parent.name for path in (COURSE / "helpers").rglob("*.py")} == {"helpers"}
+    for source in lessons.SOURCES:
+        text = "\n".join(cell.source for cell in lessons.solved_notebook(source).cells)
+        assert "timeseries_course" not in text and "from helpers." not in text, source.name

@@ -26,9 +26,9 @@ from helpers import (
     show,
     sliders,
 )
-from helpers.locations import COURSE
-from helpers.plots import progress_bar as bars
-from helpers.plots.progress_bar import progress_bar
+from timeseries_course.locations import COURSE
+from timeseries_course.plots import progress_bar as bars
+from timeseries_course.plots.progress_bar import progress_bar
 
 AIR = datasets.air_passengers()
 PAST, FUTURE = AIR[:-12], AIR[-12:]
@@ -266,7 +266,7 @@ def test_a_quick_or_disabled_bar_shows_nothing(wait, capsys, monkeypatch, second
 def test_a_bar_leaves_nothing_to_see_in_a_notebook(monkeypatch):
     monkeypatch.delenv("TQDM_DISABLE", raising=False)
     code = """
-from helpers.plots import progress_bar as bars
+from timeseries_course.plots import progress_bar as bars
 bars.QUIET_SECONDS = bars.REFRESH_SECONDS = 0
 with bars.progress_bar("Backtest", 3) as outer:
     for origin in range(3):

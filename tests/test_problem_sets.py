@@ -19,7 +19,7 @@ from statsmodels.tsa.ar_model import ar_select_order
 from statsmodels.tsa.seasonal import STL
 
 from helpers import acf, adf, decompose, ema, fit_ar, seasonal_naive
-from helpers.classroom.marking.assigning import draw_from, find_set, load_set
+from timeseries_course.classroom.marking.assigning import draw_from, find_set, load_set
 
 STUDENTS = int(os.environ.get("STUDENTS", 12))
 SECRET = os.environ.get("SECRET", "student")

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from helpers import progress
-from helpers.classroom import cli, saved
-from helpers.classroom.lessons import SOURCES, lesson_of
+from timeseries_course.classroom import cli
+from timeseries_course.exercises import saved
+from timeseries_course.exercises.lessons import SOURCES, lesson_of
 from tools import lessons
 
 FIRST, SECOND = (f"{source.stem}.ipynb" for source in SOURCES[:2])

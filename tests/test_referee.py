@@ -8,7 +8,7 @@ import stanli
 from numpy.testing import assert_allclose
 
 from helpers import datasets, sample
-from helpers.classroom.posteriors import difference_in_draws
+from timeseries_course.exercises.posteriors import difference_in_draws
 from tools import referee
 
 PROGRAMS = {f"{name}-{key}": text for key, (name, text) in referee.course_programs().items()}

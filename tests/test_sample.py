@@ -12,10 +12,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from helpers import SetupError, StanError, check_setup, run_pystan, sample
-from helpers.classroom import setup_check
-from helpers.locations import STAN
-from helpers.sampling import pystan_cache, settings
-from helpers.sampling.program import load_program
+from timeseries_course.exercises import setup_check
+from timeseries_course.locations import STAN
+from timeseries_course.stan import pystan_cache, settings
+from timeseries_course.stan.program import load_program
 
 PROGRAM = """data {
   int n;

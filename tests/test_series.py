@@ -20,7 +20,7 @@ from helpers import (
     seasonal_naive,
     sma,
 )
-from helpers.series import as_history, as_values, generator_for
+from timeseries_course.series.checking import as_history, as_values, generator_for
 
 AIR = datasets.air_passengers()
 ALLOW_HOLIDAYS = {

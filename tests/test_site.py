@@ -5,7 +5,7 @@ import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 from tools import colab, lessons, links, pages, site
 
 every_lesson = pytest.mark.parametrize("source", lessons.SOURCES, ids=lambda path: path.stem)

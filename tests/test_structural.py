@@ -8,12 +8,12 @@ from pytest import approx
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from helpers import datasets, fit_structural, kalman_filter, kalman_smoother, state_space
-from helpers.state_spaces import TRENDS
-from helpers.structural.likelihood import Likelihood
-from helpers.structural.observations import Observations
-from helpers.structural.regressors import as_table
-from helpers.structural.states import draw_parts
-from helpers.structural.structure import Structure
+from timeseries_course.statespace.likelihood import Likelihood
+from timeseries_course.statespace.models import TRENDS
+from timeseries_course.statespace.observations import Observations
+from timeseries_course.statespace.regressors import as_table
+from timeseries_course.statespace.states import draw_parts
+from timeseries_course.statespace.structure import Structure
 
 AIR, WALK, BELTS = datasets.air_passengers(), datasets.random_walk(), datasets.seatbelts()
 

@@ -1,4 +1,4 @@
-"""Updates, from a folder that release 0.1.0's `init --no-solutions` made, and from today's."""
+"""Updates, from the folders that each release's `init --no-solutions` made."""
 
 import copy
 import os
@@ -15,13 +15,14 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_output
 
 from helpers import progress
-from helpers.classroom import cli, writing
-from helpers.classroom.checkout import bring_along
-from helpers.classroom.layout import lay_out
-from helpers.classroom.lessons import SOURCES
-from helpers.classroom.updating import NOTE, updated
-from helpers.classroom.writing import BACKUPS, sole_writer
-from helpers.locations import COURSE
+from timeseries_course import writing
+from timeseries_course.classroom import cli
+from timeseries_course.classroom.checkout import bring_along
+from timeseries_course.classroom.layout import lay_out
+from timeseries_course.classroom.updating import NOTE, updated
+from timeseries_course.exercises.lessons import SOURCES
+from timeseries_course.locations import COURSE
+from timeseries_course.writing import BACKUPS, sole_writer
 from tools import lessons
 
 ONE, FOUR = "notebooks/01_moving_averages.ipynb", "notebooks/04_stationarity.ipynb"
@@ -104,6 +105,63 @@ def test_a_damaged_notebook_and_an_edited_program_are_left_alone(home):
     assert (home / ONE).read_text() == '{"cells": [3]}'
 
 
+@pytest.fixture
+def home_of_0_2(tmp_path):
+    zipfile.ZipFile(Path(__file__).parent / "releases" / "0.2.0.zip").extractall(tmp_path)
+    return tmp_path
+
+
+def test_every_answer_in_a_folder_of_0_2_is_kept(home_of_0_2):
+    answers = {}
+    for path in home_of_0_2.glob("notebooks/*.ipynb"):
+        notebook = read(path)
+        exercises = [cell for cell in notebook.cells if cell.id.startswith("exercise-")]
+        for cell in exercises:
+            cell.source = "# mine\n" + cell.source
+        answers[path] = [cell.source for cell in exercises]
+        save(notebook, path)
+    assert not lay_out(home_of_0_2)["kept"] and sum(map(len, answers.values())) == 153
+    for path, mine in answers.items():
+        assert [source for source in sources(read(path)) if source.startswith("# mine")] == mine
+
+
+def test_imports_from_0_2_still_run_after_an_update(home_of_0_2):
+    paths = sorted(home_of_0_2.glob("notebooks/1[127]_*.ipynb"))
+    paths.append(Path(shutil.copy(paths[-1], home_of_0_2 / "notebooks" / "my sales.ipynb")))
+    for path in paths:
+        notebook = read(path)
+        cell_with(notebook, "from helpers.").source += "\nmine = 1"
+        own = (
+            "import helpers\nfrom helpers.series import as_history\nhelpers.series.as_history([1])"
+        )
+        notebook.cells.append(new_code_cell(own))
+        save(notebook, path)
+    before = paths[-1].read_bytes()
+    assert "notebooks/my sales.ipynb" in lay_out(home_of_0_2)["merged"]
+    for path in paths:
+        cells = [one for one in sources(read(path)) if "mine = 1" in one or "as_history(" in one]
+        assert len(cells) == 2
+        for source in cells:
+            exec(source, {})
+    assert (home_of_0_2 / BACKUPS / "notebooks/my sales.ipynb").read_bytes() == before
+    assert not any(lay_out(home_of_0_2).values())
+
+
+def test_a_set_that_was_written_for_0_2_is_assigned_and_left_as_it_is(tmp_path):
+    text = """from helpers.classroom.marking.questions import Number
+from helpers.classroom.marking.recipes import Draw, near, table
+from helpers.state_spaces import simulate
+TITLE = INTRO = "Mine"
+QUESTIONS = [Number("first", "What is the first value?")]
+def draw(rng):
+    return Draw({"walk": table("day", y=[1, 2])}, {"first": near(1)}, "")
+"""
+    (tmp_path / "mine.py").write_text(text)
+    cli.main(["practise", str(tmp_path / "mine.py"), str(tmp_path / "class")])
+    assert (tmp_path / "class/handout/mine.ipynb").exists()
+    assert (tmp_path / "mine.py").read_text() == text
+
+
 EDITIONS = [lessons.learner_notebook(source) for source in SOURCES[:2]]
 
 
@@ -163,7 +221,7 @@ def test_ids_that_an_editor_dropped_or_renumbered_change_nothing(id_, keeps_meta
 
 def test_two_updates_at_once_take_turns(home):
     mine = answer(home / ONE, "shortfall", "60")
-    command = [sys.executable, "-m", "helpers.classroom.cli", "init", home]
+    command = [sys.executable, "-m", "timeseries_course.classroom.cli", "init", home]
     updates = [subprocess.Popen(command, cwd=COURSE) for _ in range(2)]
     assert [update.wait() for update in updates] == [0, 0]
     assert sources(read(home / ONE)).count(mine) == 1

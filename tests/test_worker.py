@@ -11,8 +11,8 @@ import pytest
 from test_sample import DATA, PROGRAM, WITH_QUANTILE
 
 from helpers import SetupError, StanError, check, sample
-from helpers.sampling import pystan_cache, worker
-from helpers.sampling.program import load_program
+from timeseries_course.stan import pystan_cache, worker
+from timeseries_course.stan.program import load_program
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 pytestmark = pytest.mark.usefixtures("on_stanli")

@@ -14,7 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 from tools import lessons, links
 
 FOLDER = COURSE / links.COLAB_FOLDER

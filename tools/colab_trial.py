@@ -8,7 +8,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 from tools import colab, lessons, notebooks
 
 PINS = COURSE / "tools" / "requirements-colab.txt"

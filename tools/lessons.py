@@ -9,9 +9,9 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from helpers.classroom.lessons import CHECK_CALL
-from helpers.classroom.lessons import SOURCES as SOURCES
-from helpers.classroom.updating import checksum
+from timeseries_course.classroom.updating import checksum
+from timeseries_course.exercises.lessons import CHECK_CALL
+from timeseries_course.exercises.lessons import SOURCES as SOURCES
 
 CONTENTS = "00_start_here.ipynb#Contents"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}

@@ -5,7 +5,7 @@ import tomllib
 from typing import Any
 from urllib.parse import quote
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 
 README = COURSE / "README.md"
 FIRST_LESSON = "00_start_here"

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from helpers.classroom.feedback import CORRECT, verdict_on
-from helpers.classroom.kinds import Function
-from helpers.classroom.lessons import answer_from, exercise_named, solution_code
-from helpers.sampling.outline import code_only
+from timeseries_course.exercises.feedback import CORRECT, verdict_on
+from timeseries_course.exercises.kinds import Function
+from timeseries_course.exercises.lessons import answer_from, exercise_named, solution_code
+from timeseries_course.stan.outline import code_only
 from tools.lessons import SOLUTION
 
 # Each pattern, and what may take its place.

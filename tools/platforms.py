@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from packaging.requirements import Requirement
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 
 PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 

@@ -8,7 +8,7 @@ import sys
 
 from nbformat.v4 import new_code_cell
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 from tools import lessons, notebooks
 
 SOURCE = COURSE / "notebooks" / "source" / "26_combining_and_learning.py"

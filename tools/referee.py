@@ -18,12 +18,12 @@ import numpy as np
 import stanli
 
 from helpers import StanError, sample
-from helpers.classroom.lessons import SOURCES
-from helpers.locations import COURSE, STAN
-from helpers.sampling.outline import code_only
-from helpers.sampling.program import Program, load_program
-from helpers.sampling.pystan_engine import run_pystan
-from helpers.sampling.worker import in_worker
+from timeseries_course.exercises.lessons import SOURCES
+from timeseries_course.locations import COURSE, STAN
+from timeseries_course.stan.outline import code_only
+from timeseries_course.stan.program import Program, load_program
+from timeseries_course.stan.pystan_engine import run_pystan
+from timeseries_course.stan.worker import in_worker
 from tools import lessons
 
 RECORDS = COURSE / "tests" / "referee"
@@ -80,7 +80,7 @@ def data_in_lessons(numbers: list[str]) -> dict[str, list[dict[str, Any]]]:
         seen.setdefault(fingerprint(program.text), {}).setdefault(switches, data)
         return in_worker(job, program, prepared, *task, **options)
 
-    with patch("helpers.sampling.sampler.in_worker", noting):
+    with patch("timeseries_course.stan.sampler.in_worker", noting):
         for source in [source for source in SOURCES if not numbers or source.name[:2] in numbers]:
             with contextlib.chdir(source.parent.parent), contextlib.redirect_stdout(io.StringIO()):
                 namespace: dict[str, Any] = {}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-from helpers.locations import COURSE, STAN
+from timeseries_course.locations import COURSE, STAN
 from tools import lessons, links, pages
 
 PAGES, SITE = COURSE / "build" / "pages", COURSE / "build" / "site"

@@ -7,7 +7,7 @@ import shutil
 
 import nbformat
 
-from helpers.locations import COURSE
+from timeseries_course.locations import COURSE
 from tools import lessons, notebooks
 
 FOLDER = COURSE / "build" / "notebooks"

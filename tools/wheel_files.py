@@ -25,4 +25,4 @@ class CourseFiles(BuildHookInterface):
         for pattern in PATTERNS:
             for path in Path(self.root).glob(pattern):
                 inside = path.relative_to(self.root).as_posix()
-                build_data["force_include"][str(path)] = f"helpers/course/{inside}"
+                build_data["force_include"][str(path)] = f"timeseries_course/course/{inside}"

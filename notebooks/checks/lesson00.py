@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from helpers.classroom.kinds import Exercise, Function, example
-from helpers.classroom.random_cases import Chance
+from timeseries_course.exercises.kinds import Exercise, Function, example
+from timeseries_course.exercises.random_cases import Chance
 
 
 def _with_a_fall(chance: Chance) -> tuple:

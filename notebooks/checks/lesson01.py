@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.classroom.kinds import (
+from helpers.regression import lagged
+from helpers.smoothing import ema, sma
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_numbers,
     example,
 )
-from helpers.regression import lagged
-from helpers.smoothing import ema, sma
 
 SMALL = np.array([2.0, 4, 9, 5, 1, 6])
 SIGNED = np.random.default_rng(1).normal(size=25)
@@ -193,7 +193,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="A forecast is scored only on values that it has not seen.",
     ),
-    "too_good_a_rule": Choice(
+    "too_good_a_rule": OneWord(
         mistakes={
             "A long window makes an average late, which would make its forecasts worse. These "
             "are suspiciously good.": "window",

@@ -6,9 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.random_cases import Chance
 from helpers.decomposition import decompose
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.random_cases import Chance
 
 MONTHS = pd.date_range("2010-01-01", periods=108, freq="MS", name="date")
 SEASON = np.array([0.55, 0.6, 0.85, 1.25, 1.6, 1.5, 1.25, 1.1, 0.95, 0.8, 0.65, 0.9])
@@ -140,7 +148,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="Over a whole period the season now adds nothing, so the trend keeps the level.",
     ),
-    "residual_size": Choice(
+    "residual_size": OneWord(
         mistakes={
             "It would be with many years. How many weeks have a trend, and so how many values "
             "does each of the 52 means get?": "similar",
@@ -181,7 +189,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["The season is a factor, and is known for every month. Undo a multiplication."],
         takeaway="Adjusted, July 1960 is 507 and November 487: nearly all the fall was seasonal.",
     ),
-    "left_in_residual": Choice(
+    "left_in_residual": OneWord(
         mistakes={
             "A season of the wrong size would leave a pattern that repeats every year, over "
             "several years. This mark comes once.": "season",

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from helpers.autoregression import fit_ar
-from helpers.classroom.kinds import (
+from helpers.correlation import acf, pacf
+from helpers.decomposition import decompose
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_shape,
     example,
 )
-from helpers.correlation import acf, pacf
-from helpers.decomposition import decompose
 
 SMALL = np.array([1.0, 3, 2, 6, 5, 7])
 NOISE = np.random.default_rng(1).normal(size=40)
@@ -184,7 +184,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="Try it on `chain`: with lag 1 known, lag 2 adds almost nothing.",
     ),
-    "read_the_acf": Choice(
+    "read_the_acf": OneWord(
         mistakes={
             "A trend keeps neighbours on the same side of the mean, so its bars start high and "
             "fall slowly. These change sign.": "trend",

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.classroom.kinds import (
+from helpers.decomposition import decompose
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_shape,
     example,
 )
-from helpers.decomposition import decompose
 
 SMALL = np.array([1.0, 4, 2, 8, 5, 7])
 MONTHS, EFFECT, HIRES_STEP, FARE_STEP = 180, 12, 40, 3
@@ -137,7 +137,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["The mean of an array of True and False is the share that are True."],
         takeaway="A library's p-value comes from a curve fitted to simulations like this one.",
     ),
-    "after_one_difference": Choice(
+    "after_one_difference": OneWord(
         mistakes={
             "A negative bar is not enough for that. If the series were noise about a fixed mean "
             "or line, where would the bar be, and would the first figure wander so?": "undo",

@@ -7,10 +7,18 @@ import pandas as pd
 from statsmodels.datasets import elnino
 
 from helpers.autoregression import Autoregression, fit_ar
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.random_cases import quantile_limits
 from helpers.decomposition import decompose
 from helpers.regression import lagged
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.random_cases import quantile_limits
 
 PATHS = np.random.default_rng(0).normal(size=(2000, 3)) * [1, 2, 3] + 10
 SKEWED = np.random.default_rng(1).uniform(size=(4000, 4)) ** 2 * [1, 2, 3, 4] - 1
@@ -193,7 +201,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["A 90% interval leaves 5% of the paths below it and 5% above."],
         takeaway="It holds that share at each step. Fewer paths stay inside from first to last.",
     ),
-    "price_residuals": Choice(
+    "price_residuals": OneWord(
         mistakes={
             "One or two bars may stray by chance, but the test pools them all. Look at its "
             "p-value, and at where the bars are negative and where positive.": "nothing",

@@ -9,9 +9,17 @@ import pandas as pd
 from scipy.stats import norm
 
 from helpers import fit_ar, sample
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.random_cases import Chance
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.random_cases import Chance
+from timeseries_course.exercises.stan_program import StanProgram
 
 RANDOM = np.random.default_rng(0)
 SHOPS, WEEKS, AHEAD = 40, 12, 12
@@ -212,7 +220,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Make one sum for each row, compare it with 1, and take the mean of the result."],
         takeaway="Compute first and summarise last, and the link between parameters is kept.",
     ),
-    "what_is_at_fault": Choice(
+    "what_is_at_fault": OneWord(
         mistakes={
             "The diagnostics passed. More draws would give the same histograms, smoother.": (
                 "sampler"

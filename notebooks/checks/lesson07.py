@@ -8,8 +8,16 @@ from scipy.stats import norm
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from helpers import sample
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 DAYS, SIGMA_LEVEL, SIGMA_OBS = 100, 1.0, 2.0
 SHORT = {"n": 6, "y": [-3.0, 1.5, -2, 2.5, 0.5, 8]}
@@ -93,7 +101,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="To Stan, a hidden state is one more parameter.",
     ),
-    "without_jacobian": Choice(
+    "without_jacobian": OneWord(
         mistakes={
             "It would be with the Jacobian, but her program lacks that factor.": "same",
             "Her density is the right one divided by sigma_obs to the power n. Which values of "
@@ -102,7 +110,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Her line is the left side of the equation above, without its last factor."],
         takeaway="The extra 1 / sigma_obs^n grows without limit near zero, and swamps the data.",
     ),
-    "direction": Choice(
+    "direction": OneWord(
         mistakes={
             "That takes momentum. In this model, does a step depend on the steps before?": "rise",
             "That takes a pull towards a mean, as in lesson 05. Does this model have one?": "fall",

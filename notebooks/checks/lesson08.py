@@ -9,8 +9,16 @@ from scipy.special import softmax
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from helpers import fit_structural, kalman_filter, state_space
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 RANDOM = np.random.default_rng(0)
 WEEKS, AHEAD, SIGMA_SLOPE, SIGMA_OBS, CAPACITY = 40, 60, 0.5, 1.1, 450
@@ -157,7 +165,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Loop over the two arrays together. Update the level first, and then the slope."],
         takeaway="A step in the slope first shows in the level one time later.",
     ),
-    "scale_at_zero": Choice(
+    "scale_at_zero": OneWord(
         mistakes={
             "Then the slope could never change, and the level would be a random walk about a "
             "straight line.": "sigma_slope",
@@ -181,7 +189,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["chains.var(axis=1) and chains.mean(axis=1) give one number for each chain."],
         takeaway="Agreeing chains give 1. The verdict's R-hat is stricter, as lesson 09 explains.",
     ),
-    "fit_to_report": Choice(
+    "fit_to_report": OneWord(
         mistakes={
             "Its curve looks best, but what do its R-hat and ESS say?": "smooth_trend",
             "It goes through the data, as a level for each month can under very different "

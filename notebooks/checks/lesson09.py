@@ -8,9 +8,17 @@ import pandas as pd
 from scipy.special import softmax
 
 from helpers import kalman_filter, sample, state_space
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.random_cases import Chance
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.random_cases import Chance
+from timeseries_course.exercises.stan_program import StanProgram
 
 NOISY = np.random.default_rng(9).normal(size=50) + np.linspace(0, 1, 50)
 TONNES = np.array([5.2, 5.5, 5.4, 5.9, 6.6, 6.9, 6.8, 7.3])
@@ -155,7 +163,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="The steps no longer have to shrink with sigma_level, so the neck is gone.",
     ),
-    "after_a_pass": Choice(
+    "after_a_pass": OneWord(
         mistakes={
             "They say that the chains agree. Where did all four start?": "everything",
             "A pass does tell you something: within their reach, the chains mixed well.": "nothing",

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from helpers import ema, fit_structural
-from helpers.classroom.kinds import (
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_shape,
     example,
 )
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.stan_program import StanProgram
 
 NOISY_WALK = 5 * example(20) + np.random.default_rng(3).normal(0, 5, 20)
 WEEKS, SIGMA_SUPPORT = 100, 0.7
@@ -127,7 +127,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Loop over three lines: grow the variance, compute the gain, shrink the variance."],
         takeaway="Only the ratio of the scales matters. Choosing alpha was choosing that ratio.",
     ),
-    "same_year": Choice(
+    "same_year": OneWord(
         mistakes={
             "In the first year the filter has seen one value, and the smoother all 100.": "first",
             "Is there a year in which the filter has seen all that the smoother has?": "neither",
@@ -169,7 +169,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="Stan now explores two dimensions, however long the series.",
     ),
-    "wrong_scale": Choice(
+    "wrong_scale": OneWord(
         mistakes={
             "A level that is too free chases each value, and then overshoots. Its innovations "
             "would tend to alternate in sign.": "too large",

@@ -7,8 +7,16 @@ import numpy as np
 import pandas as pd
 
 from helpers import fit_structural, kalman_filter, state_space
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 CLIMB = example(20, 2).cumsum() - 48 * np.arange(20) + np.random.default_rng(3).normal(size=20)
 TREND_DATA = [{"n": len(CLIMB), "y": CLIMB}]
@@ -90,7 +98,7 @@ def _sd(h: int, level: float, slope: float, obs: float, weights: np.ndarray) -> 
 
 
 EXERCISES: dict[str, Exercise] = {
-    "widest_fan": Choice(
+    "widest_fan": OneWord(
         mistakes={
             "Its steps are added once each. Which model has large steps that are added again "
             "every month?": "level",
@@ -180,7 +188,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="A new model took a new matrix, and the filter stayed as it was.",
     ),
-    "missing_part": Choice(
+    "missing_part": OneWord(
         mistakes={
             "A slope that is too stiff gives long runs of one sign, and so tall bars at the first "
             "few lags. Where are the tallest here?": "slope",

@@ -7,9 +7,17 @@ import numpy as np
 import pandas as pd
 
 from helpers import fit_structural, kalman_filter, state_space
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.random_cases import quantile_limits
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.random_cases import quantile_limits
+from timeseries_course.exercises.stan_program import StanProgram
 
 PATHS = np.array([example(18, seed) for seed in range(40)])
 QUARTERS = example(16, 4) + np.tile([3, -1, 2, -4], 4) + np.random.default_rng(5).normal(size=16)
@@ -177,7 +185,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="Each part of a structural model is one block on the diagonal of T.",
     ),
-    "residual_verdict": Choice(
+    "residual_verdict": OneWord(
         mistakes={
             "Twelve lags pass, but they stop short of the tallest bar. White noise gives a "
             "p-value like the second about once in 2,500 tries.": "keep",

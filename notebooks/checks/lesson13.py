@@ -8,17 +8,17 @@ import pandas as pd
 from scipy.stats import norm
 from statsmodels.tsa.api import ARIMA, ETSModel
 
-from helpers.classroom.kinds import (
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_shape,
     example,
 )
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.stan_program import StanProgram
 
 CLIMB = np.array([0.7, 1.4, 1.5, 2.4, 3.5, 4.2, 5.6])
 
@@ -167,7 +167,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Let the noise have variance 1. Which v is in both values, and with what weights?"],
         takeaway="It can never pass ±0.5. At lag 2 the values share no noise, so the ACF stops.",
     ),
-    "after_theta": Choice(
+    "after_theta": OneWord(
         mistakes={
             "Another difference would push the autocorrelation further below zero.": "difference",
             "The MA term already accounts for that correlation. What is 1 + theta?": "ar",

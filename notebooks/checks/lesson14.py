@@ -7,9 +7,17 @@ import numpy as np
 import pandas as pd
 
 from helpers import backtest, ema, fit_ar, seasonal_naive
-from helpers.classroom import wording
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, NotAttempted, example
 from helpers.evaluation import Method
+from timeseries_course.exercises import wording
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    NotAttempted,
+    OneWord,
+    example,
+)
 
 SHOWN, ORIGINS, STEP, HORIZON = 280, 30, 8, 7
 SIGMA_LEVEL, SIGMA_OBS = 0.015, 0.1
@@ -103,7 +111,7 @@ def _judge_depot(answer: Any) -> str:
 
 
 EXERCISES: dict[str, Exercise] = {
-    "leaky_step": Choice(
+    "leaky_step": OneWord(
         mistakes={
             "The log of a value depends on that value alone.": "logs",
             "A trailing average looks only backwards. A centred one would leak.": "average",
@@ -158,7 +166,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["draws[:, None] - draws is the table of differences between all pairs."],
         takeaway="It is in the data's units, so a distribution and a single line can be compared directly.",
     ),
-    "pit_shape": Choice(
+    "pit_shape": OneWord(
         mistakes={
             "That is an honest forecast.": "flat",
             "A hump means that the actual values keep landing near the middle: too wide.": "hump",

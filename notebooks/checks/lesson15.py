@@ -7,9 +7,17 @@ import pandas as pd
 from scipy.stats import norm
 
 from helpers import fit_structural
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.random_cases import quantile_limits
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.random_cases import quantile_limits
+from timeseries_course.exercises.stan_program import StanProgram
 
 POINTS = [0.05, 0.5, 0.95]
 OBSERVED = np.arange(200) % 10 < 4
@@ -182,7 +190,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Adding b to a log multiplies the value by exp(b)."],
         takeaway="A coefficient of -0.24 is a smaller cut than 24%.",
     ),
-    "placebo_verdict": Choice(
+    "placebo_verdict": OneWord(
         mistakes={
             "No belt law came in 1973, and the model found an effect there too.": "cause",
             "The oil crisis was a real event. At the four arbitrary dates the model found none.": (

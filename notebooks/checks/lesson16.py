@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 # So few counts that every prior shows in the posterior.
 FEW_COUNTS = {"n": 5, "y": np.array([2, 6, 3, 19, 11])}
@@ -159,7 +167,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["The derivative of log(1 + z²/nu) is 2z / (nu + z²)."],
         takeaway="It peaks at z = √nu and then fades. A value that is wild enough is ignored.",
     ),
-    "quicker_model": Choice(
+    "quicker_model": OneWord(
         mistakes={"The model cannot know that it is no typo. How hard does it pull?": "student"},
         hints=["On the day, a lasting jump and an outlier look exactly alike."],
         takeaway="That is the price: the robust model waits for more values before it believes.",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from helpers.classroom.kinds import Exercise, Function, Value, example
-from helpers.classroom.random_cases import quantile_limits
+from timeseries_course.exercises.kinds import Exercise, Function, Value, example
+from timeseries_course.exercises.random_cases import quantile_limits
 
 DEMAND = np.random.default_rng(0).permutation(np.arange(4000.0))
 

@@ -8,8 +8,16 @@ from scipy.signal import lfilter
 from statsmodels.tsa.api import ARIMA
 
 from helpers import acf, fit_ar
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 SHORT = 5 + lfilter([1, 0.5], [1, -0.5], np.random.default_rng(3).normal(0, 2, 14))
 OVEN_PHI, OVEN_THETA = [1.5, -0.7], [0.8]
@@ -77,7 +85,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="theta sets the first step, and phi the rate of fading after it.",
     ),
-    "mystery_order": Choice(
+    "mystery_order": OneWord(
         mistakes={
             "An AR(1) has one bar in its PACF, and an ACF that fades.": "AR(1)",
             "An AR(2) has a PACF that stops after lag 2. Does this one?": "AR(2)",
@@ -128,7 +136,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="The bounds keep every draw stationary and invertible.",
     ),
-    "honest_score": Choice(
+    "honest_score": OneWord(
         mistakes={
             "That score predicts each year with the help of the years after it.": "one out",
             "Those residuals come from coefficients that had seen the same years.": "residuals",

@@ -8,17 +8,17 @@ from scipy.signal import lfilter
 from statsmodels.api import GLSAR, OLS
 from statsmodels.tsa.api import ARIMA
 
-from helpers.classroom.kinds import (
+from timeseries_course.exercises.kinds import (
     Case,
-    Choice,
     Exercise,
     Function,
     Mistake,
+    OneWord,
     Value,
     as_shape,
     example,
 )
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.stan_program import StanProgram
 
 SHORT_X, SHORT_NOISE = np.random.default_rng(2).normal(size=(2, 14))
 SHORT_Y = 9 + np.linspace(1.5, -1, 14) * 2 * SHORT_X + 0.6 * SHORT_NOISE
@@ -139,7 +139,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["The effects are 0.2, then 0.2 × 0.6, then 0.2 × 0.6², and so on."],
         takeaway="With a lagged y, the coefficient of x is only the first instalment.",
     ),
-    "true_delay": Choice(
+    "true_delay": OneWord(
         mistakes={
             "The first plot is high at lag 0 only because x resembles its own past.": "at once",
             "A lasting effect would leave a run of bars after prewhitening.": "spread out",
@@ -179,7 +179,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="With every x equal to 1, this is the local level's filter again.",
     ),
-    "usable_regressor": Choice(
+    "usable_regressor": OneWord(
         mistakes={
             "Tomorrow's measured temperature is not known tonight. Only its forecast is, and "
             "the backtest would need the forecasts as they were issued.": "temperature",

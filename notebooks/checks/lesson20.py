@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter, periodogram, welch
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 READINGS, RATE = 1024, 100  # the rate is readings a second
 SHAFT, FAULT = 13.73, 18.12  # in hertz
@@ -198,7 +206,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="There is no filter here: no term of the sum needs the one before it.",
     ),
-    "fixed_or_free": Choice(
+    "fixed_or_free": OneWord(
         mistakes={
             "Nothing outside holds a boom to a date, so a late one delays all the rest.": "booms",
             "Predators and prey set their own pace, and one bad winter shifts it for good.": "lynx",

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape
-from helpers.classroom.random_cases import Chance
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import Case, Exercise, Function, Mistake, OneWord, as_shape
+from timeseries_course.exercises.random_cases import Chance
+from timeseries_course.exercises.stan_program import StanProgram
 
 ZONE = "Europe/London"
 PAST = pd.date_range("2023-08-07", "2024-03-24 23:00", freq="h", tz="UTC", name="time")
@@ -103,7 +103,7 @@ def _some_time_and_zone(chance: Chance) -> tuple:
 
 
 EXERCISES: dict[str, Exercise] = {
-    "best_day_to_copy": Choice(
+    "best_day_to_copy": OneWord(
         mistakes={
             "A year is 52 weeks and a day. On which weekday was this Monday's date last year?": (
                 "same date"
@@ -139,7 +139,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["pd.to_datetime(stamp, utc=True).tz_convert(zone) has .day_of_week and .hour."],
         takeaway="Label each row by its clock. Counting rows goes wrong twice a year.",
     ),
-    "worst_in_a_week": Choice(
+    "worst_in_a_week": OneWord(
         mistakes={
             "The profile ignores the latest hours, so its error is the same at any distance. "
             "Could another's grow without limit?": "profile",

@@ -7,8 +7,16 @@ import pandas as pd
 from scipy.special import softmax
 from scipy.stats import norm
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape, example
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    as_shape,
+    example,
+)
+from timeseries_course.exercises.stan_program import StanProgram
 
 GROWTH = np.repeat([-1.0, 1.2, -1.0, 1.2], [3, 9, 3, 5]) + np.random.default_rng(22).normal(
     0, 0.6, 20
@@ -85,7 +93,7 @@ UPDATE = "chance = low / (low + high);"
 PREDICT = "chance = chance * stay[1] + (1 - chance) * (1 - stay[2]);"
 
 EXERCISES: dict[str, Exercise] = {
-    "last_value_kind": Choice(
+    "last_value_kind": OneWord(
         mistakes={
             "Write out the pulse and the step for the last year. In which year do they differ?": (
                 "pulse"
@@ -129,7 +137,7 @@ EXERCISES: dict[str, Exercise] = {
         ],
         takeaway="That is Bayes' rule on a list of dates. No sampler is needed for it.",
     ),
-    "break_in_a_walk": Choice(
+    "break_in_a_walk": OneWord(
         mistakes={
             "That would suit white noise. A walk stays high or low for long stretches, so will "
             "every split fit about equally well?": "spread",

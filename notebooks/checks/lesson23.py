@@ -8,8 +8,8 @@ from scipy.stats import norm
 from scipy.stats import t as student_t
 
 from helpers import ema
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import Case, Exercise, Function, Mistake, OneWord, as_shape
+from timeseries_course.exercises.stan_program import StanProgram
 
 DAYS, JUDGED, NU = 1500, 500, 8
 LEAST, MOST = 0.025, 0.1  # half and twice the promised chance of a breach
@@ -116,7 +116,7 @@ def _variances(start: float, omega: float, persistence: float, days: int) -> np.
 RETURNS = np.random.default_rng(1).normal(size=(2, 40))
 
 EXERCISES: dict[str, Exercise] = {
-    "breach_pattern": Choice(
+    "breach_pattern": OneWord(
         mistakes={
             "Independent breaches would come about every 20 days, and a gap of 150 would be a "
             "rarity. Look at the longest gaps.": "sound",

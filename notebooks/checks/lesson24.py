@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from helpers import fit_structural
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import Case, Exercise, Function, Mistake, OneWord, as_shape
+from timeseries_course.exercises.stan_program import StanProgram
 
 BEFORE, AFTER, LAST = 104, 52, 13  # weeks
 LIFT = 25  # per cent
@@ -168,7 +168,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Start a list with the shock. Each new row is A @ the last one."],
         takeaway="It is an AR(1)'s decay, except that a shock can pass from series to series.",
     ),
-    "granger_verdict": Choice(
+    "granger_verdict": OneWord(
         mistakes={
             "Suppose that households hear of good times early, and firms take a quarter to "
             "build. Would the test look any different?": "causes",

@@ -6,9 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, Value, as_shape
-from helpers.classroom.random_cases import Chance
-from helpers.classroom.stan_program import StanProgram
+from timeseries_course.exercises.kinds import (
+    Case,
+    Exercise,
+    Function,
+    Mistake,
+    OneWord,
+    Value,
+    as_shape,
+)
+from timeseries_course.exercises.random_cases import Chance
+from timeseries_course.exercises.stan_program import StanProgram
 
 REGIONS, SHOPS, WEEKS, ALPHA = ["north", "east", "south", "west"], 24, 156, 0.3
 REGION_OF = np.repeat(REGIONS, SHOPS // len(REGIONS))
@@ -79,7 +87,7 @@ def _with_a_sale(chance: Chance) -> tuple:
 
 
 EXERCISES: dict[str, Exercise] = {
-    "least_absolute_error": Choice(
+    "least_absolute_error": OneWord(
         mistakes={
             "Croston's method aims at the mean. Which number makes absolute errors least?": "croston",
             "The mean makes squared errors least. Which number does so for absolute ones?": "mean",

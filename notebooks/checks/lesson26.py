@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import nnls
 from scipy.stats import norm
 
-from helpers.classroom.kinds import Case, Choice, Exercise, Function, Mistake, as_shape
+from timeseries_course.exercises.kinds import Case, Exercise, Function, Mistake, OneWord, as_shape
 
 SHOPS, WEEKS, LIVE = 200, 26, 20  # D's first 20 weeks were forecast with hindsight
 SUPPLIERS = list("ABCD")
@@ -150,7 +150,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["np.ceil rounds up, and the k-th smallest is at position k - 1 once sorted."],
         takeaway="A 90% interval needs at least nine past errors, and a steady one needs far more.",
     ),
-    "beyond_the_data": Choice(
+    "beyond_the_data": OneWord(
         mistakes={
             "To go on rising, some leaf would have to hold a value that no target had.": "rises",
             "Every later time falls on the same side of every split as the last one did.": "falls",
@@ -158,7 +158,7 @@ EXERCISES: dict[str, Exercise] = {
         hints=["Which leaf does a time of 100 reach, if the last split is at 57?"],
         takeaway="Trees only interpolate. Give them a target that stays in its old range.",
     ),
-    "leaky_feature": Choice(
+    "leaky_feature": OneWord(
         mistakes={
             "That is one month of `past`, which ends at the origin.": "last year",
             "That is the mean of the last three rows of `past`.": "last quarter",

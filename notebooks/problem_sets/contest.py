@@ -6,8 +6,8 @@ from helpers import (
     forecast,
     seasonal_naive,
 )
-from helpers.classroom.marking.questions import Quantiles, Text, relative_loss
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Quantiles, Text, relative_loss
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     continued,

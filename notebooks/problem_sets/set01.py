@@ -5,8 +5,8 @@ import numpy as np
 from helpers import (
     ema,
 )
-from helpers.classroom.marking.questions import Choice, Number, Text
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Text
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     log_uniform,

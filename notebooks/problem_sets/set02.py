@@ -6,8 +6,8 @@ from helpers import (
     adf,
     fit_ar,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Text
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Text
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     log_uniform,

@@ -6,8 +6,8 @@ from helpers import (
     kalman_filter,
     state_space,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Stan
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Stan
+from timeseries_course.classroom.marking.recipes import (
     PATHS,
     Draw,
     log_uniform,

@@ -9,8 +9,8 @@ from helpers import (
     kalman_smoother,
     state_space,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Stan
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Stan
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     filtered_paths,
@@ -21,7 +21,7 @@ from helpers.classroom.marking.recipes import (
     spread_like,
     table,
 )
-from helpers.state_spaces import simulate
+from timeseries_course.statespace.models import simulate
 
 TITLE = "Set 4 · The leaning tower"
 INTRO = """**Has it a direction, and can you trust the fit that says so?** For after lessons 08 to 10.

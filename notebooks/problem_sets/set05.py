@@ -11,8 +11,8 @@ from helpers import (
     kalman_filter,
     state_space,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Text
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Text
+from timeseries_course.classroom.marking.recipes import (
     PATHS,
     Draw,
     arma,
@@ -24,7 +24,7 @@ from helpers.classroom.marking.recipes import (
     spread_like,
     table,
 )
-from helpers.state_spaces import simulate
+from timeseries_course.statespace.models import simulate
 
 TITLE = "Set 5 · The museum"
 INTRO = """**How many will come next year?** For after lessons 11 and 12. About two hours.

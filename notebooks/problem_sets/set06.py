@@ -5,8 +5,14 @@ import numpy as np
 from helpers import (
     adf,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Text, relative_loss
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import (
+    Choice,
+    Number,
+    Quantiles,
+    Text,
+    relative_loss,
+)
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     continued,

@@ -6,8 +6,8 @@ from helpers import (
     kalman_filter,
     state_space,
 )
-from helpers.classroom.marking.questions import Choice, Number, Stan, Text
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Stan, Text
+from timeseries_course.classroom.marking.recipes import (
     PATHS,
     Draw,
     dates,
@@ -17,7 +17,7 @@ from helpers.classroom.marking.recipes import (
     regress,
     table,
 )
-from helpers.state_spaces import simulate
+from timeseries_course.statespace.models import simulate
 
 TITLE = "Set 7 · The repair shop"
 INTRO = """**Did the new sign pay, and how many tyres should be in stock?** For after lessons 15 to

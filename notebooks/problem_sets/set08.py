@@ -7,8 +7,8 @@ from statsmodels.regression.linear_model import OLS
 from helpers import (
     acf,
 )
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Stan
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Stan
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     continued,

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from helpers.classroom.marking.questions import Choice, Number, Quantiles, Text
-from helpers.classroom.marking.recipes import (
+from timeseries_course.classroom.marking.questions import Choice, Number, Quantiles, Text
+from timeseries_course.classroom.marking.recipes import (
     Draw,
     arma,
     continued,

@@ -245,8 +245,7 @@ check("without_jacobian", without_jacobian)
 
 # %% tags=["claim"]
 import stanli
-
-from helpers.locations import STAN
+from timeseries_course.locations import STAN
 
 assert np.allclose(terms["their sum"], terms["noise line"])
 assert terms["y line"].is_monotonic_decreasing

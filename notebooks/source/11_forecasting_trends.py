@@ -14,6 +14,8 @@ import pandas as pd
 from scipy.stats import norm
 
 from helpers import (
+    Likelihood,
+    Structure,
     acf,
     axes,
     case_data,
@@ -28,8 +30,6 @@ from helpers import (
     show,
     state_space,
 )
-from helpers.structural.likelihood import Likelihood
-from helpers.structural.structure import Structure
 
 passengers = datasets.air_passengers()
 
@@ -433,8 +433,8 @@ model {
 check("damped_filter", damped_filter)
 
 # %% tags=["claim"]
-from helpers.sampling.program import load_program
-from helpers.sampling.sampler import log_densities
+from timeseries_course.stan.program import load_program
+from timeseries_course.stan.sampler import log_densities
 
 # Stan's log density, less the priors and the Jacobian, is the filter's.
 dampings = np.array([0.5, 0.9, 0.7])

@@ -18,6 +18,7 @@ from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa.api import UnobservedComponents
 
 from helpers import (
+    StateSpace,
     acf,
     axes,
     case_data,
@@ -32,7 +33,6 @@ from helpers import (
     plot_series,
     show,
 )
-from helpers.state_spaces import StateSpace
 
 passengers = datasets.air_passengers()
 

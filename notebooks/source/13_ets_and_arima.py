@@ -4,14 +4,13 @@
 # **Most forecasts in the world are made with ETS or ARIMA. Are they anything new?**
 #
 # By the end you will be able to write Holt's method as a Stan model, read a name such as
-# ARIMA(0,1,1)(0,1,1), say which of Part II's models each one is, and fit them without our helpers.
+# ARIMA(0,1,1)(0,1,1), say which of Part II's models each one is, and fit them with statsmodels.
 #
 # About 60 minutes, and 30 more for the case.
 
 # %%
 import numpy as np
 import pandas as pd
-import stanli
 from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa.api import ARIMA, ETSModel
 
@@ -26,6 +25,7 @@ from helpers import (
     plot_correlations,
     plot_forecast,
     plot_panels,
+    sample,
     show,
 )
 
@@ -115,18 +115,14 @@ generated quantities {
 """
 
 # %% [markdown]
-# Outside this course you will have no `sample`, so this time we call stanli, the library behind it.
-# `draws` gives an array indexed by chain, draw and then entry. Nothing warns you of a bad fit now, so
-# ask for the diagnostics yourself.
+# We fit this program to the Nile, and print the middle and the ends of a 90% interval for `alpha`.
 
 # %% tags=["nbval-ignore-output"]
 nile = datasets.nile()
 data = {"n": 100, "y": nile.to_numpy(), "prior_scale": 200, "horizon": 10}
-model = stanli.Model(stan_code=simple_smoothing, data=data)
-fit = model.sample(chains=4, seed=1, refresh=0)
-print(fit.diagnose())
-print("future_y:", fit.draws("future_y").shape)
-print("alpha:", np.quantile(fit.draws("alpha"), [0.05, 0.5, 0.95]).round(2))
+fit = sample(simple_smoothing, data)
+print("alpha:", np.quantile(fit["alpha"], [0.05, 0.5, 0.95]).round(2))
+fit
 
 # %% [markdown]
 # The Nile's steady gain in lesson 10, 0.267, is near the middle of that credible interval.
@@ -198,18 +194,15 @@ generated quantities {
 check("holt_model", holt_model)
 
 # %% tags=["claim"]
-low, middle, high = np.quantile(fit.draws("alpha"), [0.05, 0.5, 0.95])
+low, middle, high = np.quantile(fit["alpha"], [0.05, 0.5, 0.95])
 assert low < 0.267 < high and abs(middle - 0.267) < 0.06
 
 # One draw's innovations are statsmodels' residuals, and obey an ARIMA(0,2,2).
 short = logs.to_numpy()[:12]
 given = {"n": 12, "y": short, "prior_scale": 0.2, "horizon": 2}
-drawn = stanli.Model(stan_code=holt_model, data=given).sample(
-    chains=1, seed=1, refresh=0
-)
+drawn = sample(holt_model, given, chains=1)
 a, b, slope, v = (
-    drawn.draws(name)[0, -1]
-    for name in ("alpha", "beta", "first_slope", "innovations")
+    drawn[name][-1] for name in ("alpha", "beta", "first_slope", "innovations")
 )
 known = {"initial_level": short[0], "initial_trend": slope}
 library = ETSModel(
@@ -518,9 +511,8 @@ assert not structural.problems and all(
 # disks take half a year to arrive, so the lab asks how large the archive will be 26 weeks after the
 # last value.
 #
-# Work as you would outside this course. Apart from `case_data` and `check`, use nothing from
-# `helpers`: only statsmodels or stanli, with NumPy and pandas (`archive.plot()` draws it).
-# On a fitted `ARIMA`,
+# Use statsmodels, or your own Stan program with `sample`. Do not use `fit_structural` this time.
+# `archive.plot()` draws the series. On a fitted `ARIMA`,
 # `get_forecast(26).conf_int(alpha=0.1)` has the 90% prediction intervals.
 #
 # Answer with `(low, high)`, a 90% prediction interval. The check knows the process, and so all the
@@ -548,11 +540,9 @@ print(archive.diff().groupby(np.arange(120) // 30).mean().round(1).tolist())
 
 # %% tags=["worked", "nbval-ignore-output"]
 data = {"n": 120, "y": archive.to_numpy(), "prior_scale": 10, "horizon": 26}
-holt_fit = stanli.Model(stan_code=holt_model, data=data).sample(
-    chains=4, seed=1, warmup=500, refresh=0
-)
-print(holt_fit.diagnose())
-by_stan = np.quantile(holt_fit.draws("future_y")[:, :, -1], [0.05, 0.95])
+holt_fit = sample(holt_model, data, warmup=500)
+print(holt_fit)
+by_stan = np.quantile(holt_fit["future_y"][:, -1], [0.05, 0.95])
 print(by_stan.round().tolist())
 
 # %% [markdown] tags=["worked"]

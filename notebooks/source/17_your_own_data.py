@@ -38,8 +38,8 @@ from helpers import (
     plot_series,
     read_series,
     seasonal_naive,
+    spell,
 )
-from helpers.frequency import spell
 
 y = result = None  # so that nothing of an earlier file outlives a failed read
 

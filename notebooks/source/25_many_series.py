@@ -210,8 +210,9 @@ pd.DataFrame(chances).rename_axis("units next month").T.round(2)
 # record in the last year. Don't read the chance of a very large order from either.
 
 # %% tags=["claim"]
+from timeseries_course.forecasting.sparse import SHARES
+
 from helpers.evaluation import score_paths
-from helpers.forecasting.sparse import SHARES
 
 assert "method" in result.choices and result.draws.max() <= part.max()
 assert len(SHARES) == result.choices["members"].count("%") == 4

@@ -654,8 +654,8 @@ against_average(entries | {"forecast": theirs}).round(2)
 # tidy. [Its notes](../docs/forecast.md) name the file for each step.
 
 # %% tags=["claim"]
-from helpers.forecasting.members import SHARES
-from helpers.forecasting.weighing import MOST_ORIGINS
+from timeseries_course.forecasting.members import SHARES
+from timeseries_course.forecasting.weighing import MOST_ORIGINS
 
 listed = [
     each.rsplit(" ", 1)[0] for each in result.choices["members"].split(", ")

@@ -7,7 +7,7 @@ from functools import partial
 from unittest.mock import patch
 
 from helpers import datasets, sample
-from helpers.sampling.program import load_program
+from timeseries_course.stan.program import load_program
 from tools.bench.meter import Usage, metered
 from tools.bench.report import Table
 

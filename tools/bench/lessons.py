@@ -4,7 +4,7 @@ import re
 
 from nbformat.v4 import new_code_cell
 
-from helpers.classroom.cli import compile_programs
+from timeseries_course.classroom.cli import compile_programs
 from tools import lessons, notebooks
 from tools.bench.meter import metered
 from tools.bench.report import Table

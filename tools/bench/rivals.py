@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from helpers import periods_of
-from helpers.series import future_index
+from timeseries_course.series.checking import future_index
 from tools.bench.cases import Case
 
 LEVELS = np.array([0.05, *np.arange(1, 10) / 10, 0.95])

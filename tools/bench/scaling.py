@@ -13,7 +13,7 @@ SCRIPT = """
 import time
 import numpy as np
 from helpers import fit_structural, state_space
-from helpers.state_spaces import simulate
+from timeseries_course.statespace.models import simulate
 model = state_space(
     "linear", {period}, sigma_obs=1, sigma_level=0.5, sigma_slope=0.01, sigma_seasonal=0.1
 )

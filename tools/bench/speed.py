@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 
 from helpers import datasets, fit_structural, sample
-from helpers.sampling.diagnostics import mixing
+from timeseries_course.stan.diagnostics import mixing
 from tools.bench.report import Table
 
 Y = np.log(datasets.air_passengers())

@@ -1,1 +1,0 @@
-"""Around the lessons: `check`, `hint`, and the `timeseries-course` command."""

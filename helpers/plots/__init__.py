@@ -1,1 +1,0 @@
-"""Chart plumbing, kept out of the lessons."""

@@ -1,0 +1,1 @@
+"""The machinery behind the course. Learners import from `helpers`, and never from here."""

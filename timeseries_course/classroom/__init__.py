@@ -1,0 +1,1 @@
+"""The `timeseries-course` command: working copies, updates and problem sets."""

@@ -1,0 +1,156 @@
+"""The `timeseries-course` command."""
+
+import argparse
+import os
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from timeseries_course.classroom.checkout import bring_along
+from timeseries_course.classroom.class_progress import class_progress
+from timeseries_course.classroom.layout import lay_out, work_folder
+from timeseries_course.classroom.marking import assigning, grading
+from timeseries_course.classroom.marking.key import read_key
+from timeseries_course.classroom.marking.rosters import read_roster
+from timeseries_course.exercises.setup_check import setup_report
+from timeseries_course.locations import COURSE
+from timeseries_course.stan.errors import SetupError
+from timeseries_course.stan.program import load_program, program_names
+from timeseries_course.stan.pystan_cache import compiled
+from timeseries_course.writing import BACKUPS, sole_writer
+
+
+def init(folder: Path, solutions: bool | None) -> None:
+    _lay_out(folder.expanduser(), solutions)
+    print(f"To begin, run: timeseries-course lab {folder}")
+
+
+def lab(folder: Path, options: list[str]) -> None:
+    from jupyterlab.labapp import LabApp
+
+    folder = folder.expanduser()
+    _lay_out(folder, None, from_checkout=folder.resolve().parent == COURSE)
+    # So that JupyterLab's cells and terminals find this command. A login shell would reset PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    settings = ["--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
+    if os.name == "posix":
+        shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
+        settings.append(f"--ServerApp.terminado_settings={shell}")
+    LabApp.launch_instance([*settings, f"--ServerApp.root_dir={folder.resolve()}", *options])
+
+
+def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) -> None:
+    if folder.resolve() == COURSE:
+        raise ValueError("That is the course's own folder. Name another for your work.")
+    with sole_writer(folder):
+        for line in bring_along(COURSE, folder) if from_checkout else []:
+            print(line)
+        outcomes = lay_out(folder, solutions)
+    for name in outcomes["merged"]:
+        print(f"Updated {name} around your work. The old file is in {folder / BACKUPS}.")
+    for name in outcomes["kept"]:
+        print(f"Kept your {name}. For a fresh copy, rename it and run this again.")
+    print(f"Added {len(outcomes['added'])} files and updated {len(outcomes['updated'])}.")
+
+
+def assign(name: str, roster: Path, folder: Path, id_column: str | None) -> None:
+    before = read_key(folder).students if (folder / "key" / "set.json").exists() else {}
+    ids = {ref: student["roster"]["id"] for ref, student in before.items()}
+    students, heading = read_roster(roster, id_column, ids.values())
+    notebook, joined = assigning.assign(name, students, folder)
+    print(
+        f"Students must type the id that is in the column {heading}, such as {students[0]['id']}."
+    )
+    if dropped := ", ".join(ids[ref] for ref in read_key(folder).dropped):
+        print(f"Not on this roster, so shown as dropped, with their marks kept: {dropped}.")
+    print(f"Added {joined} students. Give the class all of {notebook.parent}, and nothing else.")
+    print(f"Keep a copy of {folder / 'key'}: nothing can be marked without it.")
+
+
+def practise(name: str, folder: Path | None) -> None:
+    folder = folder or work_folder() / assigning.find_set(name).stem
+    notebook, _ = assigning.assign(name, [{"id": assigning.ALONE}], folder, alone=True)
+    print(f"Open {notebook} in JupyterLab. Its last cell marks your answers.")
+
+
+def grade(folder: Path, handed_in: Path) -> None:
+    print(grading.grade(folder, handed_in))
+    print(f"Wrote {folder / 'marks.csv'}, and the reports beside it.")
+    print(f"Read {folder / 'written.html'}, enter its marks in marks.csv, and run this again.")
+
+
+def progress(folder: Path) -> None:
+    print(class_progress(folder))
+
+
+def doctor() -> None:
+    ready, findings = setup_report()
+    print(findings)
+    sys.exit(0 if ready else 1)
+
+
+def compile_programs(names: list[str], jobs: int, shared: bool) -> None:
+    programs = [load_program(name) for name in names or program_names()]
+    with ThreadPoolExecutor(max(1, jobs)) as pool:
+        for program, _ in zip(programs, pool.map(lambda one: compiled(one, shared), programs)):
+            print(f"ready  {program.name}", flush=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("timeseries-course")
+    commands = parser.add_subparsers(required=True, metavar="command")
+
+    command = commands.add_parser("lab", help="lay out or update your copy, and open lesson 00")
+    command.add_argument("folder", type=Path, nargs="?", default=work_folder())
+    command.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
+    command.set_defaults(run=lab)
+
+    command = commands.add_parser("init", help="lay out the course in a folder, or update it there")
+    command.add_argument("folder", type=Path)
+    command.add_argument("--solutions", action=argparse.BooleanOptionalAction, help="remembered")
+    command.set_defaults(run=init)
+
+    which_set = "1 to 10, contest, or the path of your own set"
+    command = commands.add_parser("assign", help="make a problem set's handout and key for a class")
+    command.add_argument("name", metavar="set", help=which_set)
+    command.add_argument("roster", type=Path, help="a class list, as a CSV or xlsx file")
+    command.add_argument("--id", dest="id_column", metavar="HEADING", help="of its column of ids")
+    command.add_argument("folder", type=Path, help="for the handout, the key and the marks")
+    command.set_defaults(run=assign)
+
+    command = commands.add_parser("grade", help="mark the notebooks that a class has handed in")
+    command.add_argument("folder", type=Path, help="the one that you gave to assign")
+    command.add_argument("handed_in", type=Path, help="a folder or zip file of notebooks")
+    command.set_defaults(run=grade)
+
+    command = commands.add_parser("practise", help="take a problem set alone")
+    command.add_argument("name", metavar="set", help=which_set)
+    command.add_argument(
+        "folder", type=Path, nargs="?", help="by default, a new one in your work folder"
+    )
+    command.set_defaults(run=practise)
+
+    command = commands.add_parser("progress", help="show a class's progress through the lessons")
+    command.add_argument("folder", type=Path, help="a folder or zip file of notebooks")
+    command.set_defaults(run=progress)
+
+    commands.add_parser("doctor", help="check that this machine can run it").set_defaults(
+        run=doctor
+    )
+
+    command = commands.add_parser("compile", help="build Stan programs for PyStan ahead of time")
+    command.add_argument("names", nargs="*", help="such as ar; by default, all of the course's")
+    command.add_argument("--jobs", type=int, default=1, help="at once, each using up to 1.6 GB")
+    command.add_argument("--shared", action="store_true", help="for all users of this environment")
+    command.set_defaults(run=compile_programs)
+
+    options = vars(parser.parse_args(arguments))
+    try:
+        options.pop("run")(**options)
+    except (SetupError, ValueError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

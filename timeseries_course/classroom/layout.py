@@ -1,0 +1,108 @@
+"""Lay the course out in a learner's folder, or update it there, without ever losing their work."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+
+from timeseries_course.classroom import updating
+from timeseries_course.classroom.renames import OLD_PATH, with_todays_imports
+from timeseries_course.locations import COURSE
+from timeseries_course.writing import back_up, write_whole
+
+LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
+SOLUTIONS = "notebooks/solutions/[0-9][0-9]_*.ipynb"
+FILES = [LESSONS, "stan/*.stan", "data/**/*.*", "docs/*.*", "LICENSE"]
+NOTEBOOKS = ["*.ipynb", "notebooks/**/*.ipynb", "*/handout/*.ipynb"]  # where a learner works
+RECORD = ".timeseries-course.json"  # what we wrote, so that we can tell what has been changed
+
+
+def lay_out(
+    folder: Path, solutions: bool | None = None, source: Path = COURSE
+) -> dict[str, list[str]]:
+    """Add and update the course's files. Returns their names by outcome.
+
+    Without `solutions`, the solved lessons are included unless they were left out last time.
+    """
+    record = folder / RECORD
+    written = _read_record(record)
+    if solutions is None:
+        solutions = not written or any(Path(name).match(SOLUTIONS) for name in written)
+    if not solutions:
+        written = {name: written[name] for name in written if not Path(name).match(SOLUTIONS)}
+    outcomes: dict[str, list[str]] = {"added": [], "updated": [], "merged": [], "kept": []}
+    for pattern in [*FILES, SOLUTIONS] if solutions else FILES:
+        for original in sorted(source.glob(pattern)):
+            name, content = original.relative_to(source).as_posix(), original.read_bytes()
+            outcome = _place(folder, name, content, written.get(name))
+            if outcome:
+                outcomes[outcome].append(name)
+            if outcome != "kept":
+                written[name] = _digest(content)
+    outcomes["merged"] += [
+        name for name in _renew_imports(folder) if name not in outcomes["merged"]
+    ]
+    write_whole(record, json.dumps({"format": 1, "files": written}, indent=1).encode())
+    return outcomes
+
+
+def work_folder() -> Path:
+    """The learner's folder that we are inside of, or else `work`."""
+    here = Path.cwd()
+    return next((one for one in (here, *here.parents) if (one / RECORD).is_file()), Path("work"))
+
+
+def _place(folder: Path, name: str, content: bytes, last_written: str | None) -> str | None:
+    target = folder / name
+    if target.is_symlink():
+        return "kept"
+    if not target.exists():
+        write_whole(target, content)
+        return "added"
+    present = target.read_bytes()
+    if present == content:
+        return None
+    old, new = updating.read_notebook(present), updating.read_notebook(content)
+    # A lesson can hold work even as we wrote it, if it came from a folder that was worked in.
+    holds_work = old is not None and target.match(LESSONS) and updating.has_own_cells(old)
+    if _digest(present) == last_written and not holds_work:
+        write_whole(target, content)
+        return "updated"
+    if old is None or new is None:
+        return None if _digest(content) == last_written else "kept"
+    if updating.edition(old) == updating.edition(new):
+        return None
+    merged = nbformat.writes(nbformat.from_dict(updating.updated(old, new))) + "\n"
+    back_up(target, folder, name)
+    write_whole(target, merged.encode())
+    return "merged"
+
+
+def _renew_imports(folder: Path) -> Iterator[str]:
+    """In every notebook, since a learner may have copied a lesson or written one of their own."""
+    for path in sorted(path for pattern in NOTEBOOKS for path in folder.glob(pattern)):
+        name = path.relative_to(folder).as_posix()
+        if ".ipynb_checkpoints" in path.parts or path.is_symlink():
+            continue
+        content = path.read_bytes()
+        notebook = b"helpers." in content and updating.read_notebook(content)
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"] if notebook else []
+        if any(OLD_PATH.search(cell.source) for cell in code):
+            for cell in code:
+                cell.source = with_todays_imports(cell.source)
+            back_up(path, folder, name)
+            write_whole(path, (nbformat.writes(notebook) + "\n").encode())
+            yield name
+
+
+def _read_record(record: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(record.read_text("utf-8"))["files"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}  # then every file that differs from ours counts as the learner's
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

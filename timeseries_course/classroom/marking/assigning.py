@@ -1,0 +1,180 @@
+"""`assign`: draw each student's series, keep the key, and write the class's handout."""
+
+import hashlib
+import json
+import secrets
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import numpy as np
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from timeseries_course.classroom.marking.key import FORMAT, Key, add_to_key, follow_roster, read_key
+from timeseries_course.classroom.marking.questions import Stan, Text, to_json
+from timeseries_course.classroom.marking.sheets import Row, reference
+from timeseries_course.classroom.renames import with_todays_imports
+from timeseries_course.locations import COURSE
+from timeseries_course.writing import sole_writer
+
+SETS = COURSE / "notebooks" / "problem_sets"
+MOST_DRAWS = 1000
+ALONE = "me"  # the id of someone who takes a set with no class
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+HOW_TO = """Keep this notebook beside its `data` folder. Add as many cells as you like, and record each
+answer with its `work.answer` call. That checks the form of an answer, and not whether it is right.
+To change an answer, run its cell again. The data is simulated, and the marks allow for chance."""
+HAND_IN = """## Hand in
+
+Only what is saved under the cells is marked, so don't clear the outputs. Run the last cell, which
+lists the answers that will be marked. Then **save the notebook**, and hand in this one file, under
+any name."""
+MARK_IT = """## Your marks
+
+The last cell marks what you have recorded, and shows the answers. Remove its `#` when you have
+finished. For fresh data, run `timeseries-course practise` again, and add the name of a new folder."""
+
+
+def find_set(name: str) -> Path:
+    for path in (SETS / f"set{name:0>2}.py", SETS / f"{name}.py", Path(name).expanduser()):
+        if path.is_file():
+            return path
+    raise ValueError(f"There is no set {name}. Give 1 to 10, contest, or the path of your own.")
+
+
+def load_set(source: str, name: str) -> dict[str, Any]:
+    """Run a set's file, which is the instructor's code and never a student's."""
+    recipe: dict[str, Any] = {"__name__": __name__}
+    try:
+        exec(compile(with_todays_imports(source), name, "exec"), recipe)
+    except SyntaxError as error:
+        raise ValueError(f"A set is a Python file, and {name} is not: {error}") from None
+    for part in ("TITLE", "INTRO", "QUESTIONS", "draw"):
+        if part not in recipe:
+            raise ValueError(f"{name} has no {part}. See docs/problem-sets.md.")
+    names = [question.name for question in recipe["QUESTIONS"]]
+    if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
+        raise ValueError(f"Each question in {name} needs a one-word name of its own.")
+    return recipe
+
+
+def draw_from(recipe: dict[str, Any], seed: str) -> dict[str, Any]:
+    """One student's part of the key. A recipe returns None for a draw that would be unfair."""
+    rng = np.random.default_rng(int.from_bytes(hashlib.sha256(seed.encode()).digest()))
+    for _ in range(MOST_DRAWS):
+        if drawn := recipe["draw"](rng):
+            break
+    else:
+        raise ValueError(f"The set's draw returned None {MOST_DRAWS} times.")
+    for question in recipe["QUESTIONS"]:
+        if question.name not in drawn.targets and not isinstance(question, Text):
+            raise ValueError(f"The set's draw gives no target for {question.name}.")
+    tables = {
+        name: frame.to_csv(lineterminator="\n", float_format="%.10g")
+        for name, frame in drawn.tables.items()
+    }
+    return {"tables": tables, "targets": drawn.targets, "truth": drawn.truth}
+
+
+def assign(name: str, roster: list[Row], folder: Path, alone: bool = False) -> tuple[Path, int]:
+    """Returns the handout's notebook, and how many students are new."""
+    path = find_set(name)
+    with sole_writer(folder):
+        if not (folder / "key" / "set.json").exists():
+            if (folder / "handout").exists():
+                raise ValueError(f"{folder} has a handout but no key. Restore the key first.")
+            add_to_key(folder, "set", _setting(path))
+        key = read_key(folder)
+        if key.setting["name"] != path.stem:
+            raise ValueError(f"{folder} holds the key of {key.setting['name']}. Name another.")
+        given, present = key.setting["source"], path.read_text("utf-8-sig")
+        if not alone and with_todays_imports(given) != with_todays_imports(present):
+            print(f"{path.name} has changed. This class keeps the version that it was given.")
+        listed = {reference(key.setting["assignment"], row["id"]): row for row in roster}
+        joined = _add_students(key, listed, folder)
+        if not alone:
+            follow_roster(folder, key, listed)
+        return _write_handout(read_key(folder), folder / "handout", alone), joined
+
+
+def _setting(path: Path) -> dict[str, Any]:
+    source = path.read_text("utf-8-sig")
+    recipe, secret = load_set(source, path.name), secrets.token_hex(32)
+    # Drawn before the key exists, so that a faulty set leaves nothing behind.
+    first = draw_from(recipe, secret)
+    return {
+        "name": path.stem,
+        "title": recipe["TITLE"],
+        "intro": recipe["INTRO"],
+        "questions": [to_json(question) for question in recipe["QUESTIONS"]],
+        "tables": list(first["tables"]),
+        "assignment": secrets.token_hex(8),  # public: it tells one handout from another
+        "secret": secret,
+        "source": source,
+        "shared": first if recipe.get("SHARED") else None,
+    }
+
+
+def _add_students(key: Key, listed: dict[str, Row], folder: Path) -> int:
+    setting = key.setting
+    new = [ref for ref in listed if ref not in key.students]
+    recipe = load_set(setting["source"], setting["name"]) if new else {}
+    for position, ref in enumerate(new, len(key.students)):
+        drawn = setting["shared"] or draw_from(recipe, setting["secret"] + ref)
+        add_to_key(folder, ref, {"position": position, "roster": listed[ref], **drawn})
+    return len(new)
+
+
+def _write_handout(key: Key, handout: Path, alone: bool) -> Path:
+    (handout / "data").mkdir(parents=True, exist_ok=True)
+    for ref, student in key.students.items():
+        for name, text in student["tables"].items():
+            (handout / "data" / f"{ref}-{name}.csv").write_text(text, "utf-8")
+    public = {"format": FORMAT, "assignment": key.setting["assignment"]}
+    public["questions"] = [
+        {field: saved[field] for field in saved if field not in ("guide", "near_miss")}
+        for saved in key.setting["questions"]
+    ]
+    (handout / "data" / "questions.json").write_text(json.dumps(public, indent=1), "utf-8")
+    path = handout / f"{key.setting['name']}.ipynb"
+    if not path.exists():  # it may hold a learner's work, or an instructor's edits
+        nbformat.write(_notebook(key, alone), path)
+    return path
+
+
+def _notebook(key: Key, alone: bool) -> nbformat.NotebookNode:
+    opening = ["import numpy as np", "import pandas as pd", ""]
+    opening += ["from helpers import plot_series, problem_set", ""]
+    if alone:
+        opening.append(f'work = problem_set("{ALONE}")')
+    else:
+        opening.append('work = problem_set("")  # your id goes between the quotes')
+    opening += [f'{name} = work.table("{name}")' for name in key.setting["tables"]]
+    cells = [
+        new_markdown_cell(
+            f"# {key.setting['title']}\n\n{_prose(key.setting['intro'])}\n\n{HOW_TO}"
+        ),
+        new_code_cell("\n".join(opening)),
+    ]
+    for number, question in enumerate(key.questions, 1):
+        heading = f"## {number}. {question.name.replace('_', ' ').capitalize()}"
+        form = f"*Points: {question.points}.* Answer with {question.form()}."
+        blank = "..."
+        if isinstance(question, Text) and not isinstance(question, Stan):
+            blank = '"""\n...\n"""'
+        cells += [
+            new_markdown_cell(f"{heading}\n\n{_prose(question.prompt)}\n\n{form}"),
+            new_code_cell(""),
+            new_code_cell(f'work.answer("{question.name}", {blank})'),
+        ]
+    if alone:
+        cells += [new_markdown_cell(MARK_IT), new_code_cell("# work.mark()")]
+    else:
+        cells += [new_markdown_cell(HAND_IN), new_code_cell("work")]
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def _prose(text: str) -> str:
+    first, _, rest = text.partition("\n")
+    return f"{first}\n{textwrap.dedent(rest)}".strip()

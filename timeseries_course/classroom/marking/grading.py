@@ -1,0 +1,72 @@
+"""`grade`: from a folder of hand-ins to marks, feedback and a summary."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from timeseries_course.classroom.marking import reports
+from timeseries_course.classroom.marking.gradebook import roster_column, update_marks
+from timeseries_course.classroom.marking.hand_ins import HandIn, read_hand_ins
+from timeseries_course.classroom.marking.key import Key, read_key
+from timeseries_course.classroom.marking.leaderboard import LEADERBOARD, leaderboard
+from timeseries_course.classroom.marking.marks import mark_answers, points
+from timeseries_course.classroom.marking.questions import Mark
+from timeseries_course.classroom.marking.received import latest, with_earlier_hand_ins
+from timeseries_course.classroom.marking.sheets import Row, csv_bytes, reference
+from timeseries_course.writing import sole_writer, write_whole
+
+
+def grade(folder: Path, handed_in: Path) -> str:
+    """Add these hand-ins to any earlier ones, write every report, and return the summary."""
+    key = read_key(folder)
+    if folder.resolve().is_relative_to(handed_in.resolve()):
+        raise ValueError(f"Put the hand-ins in a folder of their own, such as {folder / 'in'}.")
+    fresh = list(read_hand_ins(handed_in, key))
+    with sole_writer(folder):
+        hand_ins = with_earlier_hand_ins(folder, key, str(handed_in.resolve()), fresh)
+        return _write_reports(folder, key, hand_ins)
+
+
+def _write_reports(folder: Path, key: Key, hand_ins: list[HandIn]) -> str:
+    chosen = {ref: latest([one for one in hand_ins if one.ref == ref]) for ref in key.students}
+    marks = {
+        ref: {name: Mark(*saved) for name, saved in one.marks.items()}
+        or mark_answers(key, ref, one.answers)
+        for ref, one in chosen.items()
+    }
+    fresh = [_student_row(key, ref, one, marks[ref]) for ref, one in chosen.items()]
+    fresh += [_stray_row(one) for one in hand_ins if one.ref is None]
+    rows = update_marks(folder, key, fresh)
+
+    answered = {ref: one for ref, one in chosen.items() if one.time}
+    for ref, row in zip(key.students, rows):
+        text = reports.feedback(key, ref, marks[ref], row)
+        if ref not in answered:
+            text = f"{reports.NO_ANSWERS}\n\n{text}"
+        _save(reports.feedback_path(folder, row["id"], ref), text)
+    _save(folder / "written.html", reports.written_answers(key, answered))
+    if board := leaderboard(key, answered):
+        write_whole(folder / LEADERBOARD, csv_bytes(board))
+    summary = reports.summary(key, rows, {ref: marks[ref] for ref in answered})
+    _save(folder / "summary.txt", summary)
+    return summary
+
+
+def _student_row(key: Key, ref: str, hand_in: HandIn, marks: dict[str, Mark]) -> Row:
+    roster = key.students[ref]["roster"]
+    out_of = sum(question.points for question in key.questions)
+    status = "dropped" if ref in key.dropped else hand_in.status
+    row = {"id": roster["id"]} | {roster_column(name): cell for name, cell in roster.items()}
+    row |= {"status": status, "total": "", "out_of": str(out_of), "to_mark": ""}
+    row |= points(key, marks)
+    answered = f"{datetime.fromtimestamp(hand_in.time, UTC):%F %T} UTC" if hand_in.time else ""
+    row |= {"comment": "", "answered": answered, "file": hand_in.file, "note": hand_in.note}
+    return row | {"ref": ref}
+
+
+def _stray_row(hand_in: HandIn) -> Row:
+    ref = reference("file", hand_in.file.encode(errors="replace").hex())
+    return {"status": hand_in.status, "file": hand_in.file, "note": hand_in.note, "ref": ref}
+
+
+def _save(path: Path, text: str) -> None:
+    write_whole(path, text.encode(errors="replace"))

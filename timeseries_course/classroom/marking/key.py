@@ -1,0 +1,67 @@
+"""The key: the questions as they were set, and all that was drawn for each student.
+
+It is a folder of JSON files that only their owner can read. What was drawn is never changed.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from timeseries_course.classroom.marking.questions import Question, from_json
+from timeseries_course.writing import write_whole
+
+FORMAT = 1
+CLASS_LIST = "class.json"  # the latest roster, which is the only part that is written again
+
+
+@dataclass(frozen=True)
+class Key:
+    setting: dict[str, Any]  # what is the same for the whole class
+    students: dict[str, dict[str, Any]]  # by reference, in the order of the roster
+    dropped: list[str]  # the references of those whom the latest roster leaves out
+
+    @property
+    def questions(self) -> list[Question]:
+        return [from_json(saved) for saved in self.setting["questions"]]
+
+
+def read_key(folder: Path) -> Key:
+    if not (folder / "key" / "set.json").is_file():
+        raise ValueError(f"There is no key in {folder}. Name the folder that you gave to assign.")
+    students = [(path.stem, read_json(path)) for path in (folder / "key").glob("r*.json")]
+    students.sort(key=lambda pair: pair[1]["position"])
+    path = folder / "key" / CLASS_LIST
+    latest = read_json(path) if path.exists() else {"rows": {}, "dropped": []}
+    for ref, student in students:
+        student["roster"] = latest["rows"].get(ref, student["roster"])
+    return Key(read_json(folder / "key" / "set.json"), dict(students), latest["dropped"])
+
+
+def follow_roster(folder: Path, key: Key, listed: dict[str, dict[str, str]]) -> None:
+    """Note who has been dropped, and take the others' details, but not how their ids are written."""
+    rows = {ref: student["roster"] for ref, student in key.students.items()}
+    rows |= {ref: row | {"id": rows[ref]["id"]} for ref, row in listed.items() if ref in rows}
+    content = {"format": FORMAT, "rows": rows, "dropped": [r for r in rows if r not in listed]}
+    write_whole(folder / "key" / CLASS_LIST, json.dumps(content).encode(), mode=0o600)
+
+
+def add_to_key(folder: Path, name: str, content: dict[str, Any]) -> None:
+    place = folder / "key"
+    place.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = place / f"{name}.json"
+    if path.exists():
+        raise FileExistsError(f"{path} exists, and a key is never overwritten.")
+    text = json.dumps({"format": FORMAT, **content}, allow_nan=False)
+    write_whole(path, text.encode(), mode=0o600)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+        is_newer = content["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is damaged. Restore it from a copy.") from None
+    if is_newer:
+        raise ValueError(f"{path} was made by a later version of the course. Upgrade to read it.")
+    return content

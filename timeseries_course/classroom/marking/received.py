@@ -1,0 +1,51 @@
+"""Remember the hand-ins of every folder that has been graded, so that late work only adds."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from timeseries_course.classroom.marking.hand_ins import HandIn
+from timeseries_course.classroom.marking.key import FORMAT, Key, read_json
+from timeseries_course.classroom.marking.migrating import hand_ins_from_reports
+from timeseries_course.writing import write_whole
+
+RECEIVED = ".hand-ins.json"
+
+
+def with_earlier_hand_ins(folder: Path, key: Key, source: str, fresh: list[HandIn]) -> list[HandIn]:
+    """`fresh` are the ones that have just been read from `source`."""
+    if (folder / RECEIVED).exists():
+        earlier = [HandIn(**saved) for saved in read_json(folder / RECEIVED)["hand_ins"]]
+    else:
+        earlier = hand_ins_from_reports(folder, key)
+    fresh = [replace(one, source=source) for one in fresh]
+    kept = [old for old in earlier if not _is_replaced(old, source, fresh)]
+    # A folder with no answers at all was probably named by mistake, so it leaves no trace.
+    saved = [*kept, *fresh] if any(one.time for one in fresh) else kept
+    content = {"format": FORMAT, "hand_ins": [asdict(one) for one in saved]}
+    write_whole(folder / RECEIVED, json.dumps(content).encode(), mode=0o600)
+    return kept + fresh
+
+
+def _is_replaced(old: HandIn, source: str, fresh: list[HandIn]) -> bool:
+    """Answers give way only to the same answers, or to the student's files in the same folder."""
+    if not old.time:
+        is_back = any(new.ref == old.ref if old.ref else new.file == old.file for new in fresh)
+        return is_back or old.source == source
+    # The reports give a time only to the second.
+    times = [int(new.time) if old.marks else new.time for new in fresh if new.ref == old.ref]
+    return old.time in times or (old.source == source and any(times))
+
+
+def latest(own: list[HandIn]) -> HandIn:
+    """Of one student's files, the one with the latest answer."""
+    chosen = max(own, key=lambda one: one.time, default=HandIn("", "missing"))
+    if not (others := [one for one in own if one is not chosen]):
+        return chosen
+    alike = all(one.answers == chosen.answers for one in others)
+    files = [
+        one.file if one.source == chosen.source else Path(one.source, one.file).as_posix()
+        for one in others
+    ]
+    note = f"Marked the latest. {'The same' if alike else 'Different'} answers are in "
+    return replace(chosen, status="doubled", note=f"{note}{', '.join(files)}. {chosen.note}")

@@ -1,0 +1,115 @@
+"""Which rows and which column of a table make the series."""
+
+from fnmatch import fnmatchcase
+
+import pandas as pd
+
+from timeseries_course.reading import numbers
+from timeseries_course.reading.layout import Table
+from timeseries_course.reading.refusal import Arguments, Refusal
+from timeseries_course.reading.spellings import YEAR
+
+
+def pick_rows(table: Table, where: Arguments) -> pd.DataFrame:
+    """The rows whose cells are as `where` says. Failing any that are, * and ? are wildcards."""
+    rows = table.rows
+    for name, wanted in where.items():
+        cells = rows[table.column(name)]
+        labels = pd.Series(cells.unique())
+        found = labels[(labels == str(wanted)) | (pd.to_numeric(labels, errors="coerce") == wanted)]
+        if found.empty:
+            found = labels[[fnmatchcase(label, str(wanted)) for label in labels]]
+        if found.empty:
+            raise Refusal(
+                f"No row has {wanted!r} under {name!r}, which holds {labels.tolist()[:20]}.",
+                {"To read the first": {"where": {name: labels[0]}}},
+            )
+        rows = rows[cells.isin(found)]
+    return rows
+
+
+def pick_column(table: Table, name: str, where: Arguments, can_count: bool) -> str | None:
+    """The heading of the values, or None if the rows are to be counted."""
+    if name or table.was_wide:
+        heading = table.column(name or "value")
+        if can_count and heading in table.date_columns:
+            return None
+        return heading
+    spare = table.rows.drop(columns=[*table.date_columns, *map(table.column, where)])
+    numeric = [heading for heading in spare if numbers.holds_numbers(spare[heading].head(5000))]
+    if can_count:  # a short run of values could go up by one by chance
+        numeric = [h for h in numeric if spare[h].nunique() < 20 or not _numbers_the_rows(spare[h])]
+    elif len(numeric) > 1 and numeric[0] == table.rows.columns[0]:
+        numeric = numeric[1:] if _numbers_the_rows(spare[numeric[0]]) else numeric
+    if len(numeric) == 1:
+        return numeric[0]
+    if numeric:
+        ways_out: dict[str, Arguments] = {f"For {numeric[0]!r}": {"column": numeric[0]}}
+        if can_count:
+            ways_out["To count the rows"] = {"column": table.date_columns[0]}
+        choices = ", ".join(map(repr, numeric[:30]))
+        raise Refusal(f"Several columns hold numbers. Choose one, from {choices}.", ways_out)
+    if can_count:
+        return None
+    raise Refusal(
+        "No column beside the dates holds plain numbers. Remove any units from them.",
+        {"To count the rows of each day": {"total": "D"}},
+    )
+
+
+def require_one_kind_of_date(table: Table, text: pd.Series) -> None:
+    years = text.str.fullmatch(YEAR)
+    if years.any() and not text.str.fullmatch(YEAR + r"([.,]\d+)?").all():
+        finer = text[~years].iloc[-1]
+        pattern = "".join("?" if letter.isdigit() else letter for letter in finer)
+        if "Q" not in finer.upper():
+            pattern = "?" * len(finer)
+        heading = table.date_columns[0]
+        raise Refusal(
+            f"The dates mix frequencies: {text[years].iloc[0]!r} is a year and {finer!r} is not.",
+            {
+                f"For dates like {finer!r}": {"where": {heading: pattern}},
+                "For the years": {"where": {heading: "????"}},
+            },
+        )
+
+
+def repeated_dates(table: Table, dates: pd.Series) -> Refusal:
+    """Why dates repeat: the table holds many series, or it is a log."""
+    repeats = dates[dates == dates[dates.duplicated()].iloc[0]]
+    cause = f"The date of line {repeats.index[0]} is repeated, on line {repeats.index[1]}."
+    rows, kept, where = table.rows, dates, {}
+    for heading in rows.columns.difference(table.date_columns, sort=False):
+        same = rows[heading] == rows[heading].iloc[0]
+        is_label = table.rows[heading].nunique() <= len(dates) / 3
+        if is_label and not same.all() and not kept.is_unique:
+            where[heading] = rows[heading].iloc[0]
+            rows, kept = rows[same], kept[same]
+    ways_out: dict[str, Arguments] = {}
+    if kept.is_unique and len(kept) >= max(3, dates.nunique() / 2):
+        cause += f" The file holds many series, told apart by {' and '.join(map(repr, where))}."
+        ways_out["To read the first"] = {"where": where}
+    else:
+        cause += " Keep one row for each date, or list all the parts of the date in date_column=."
+    period = period_for(dates)
+    return Refusal(cause, ways_out | {"To add up the rows of each period": {"total": period}})
+
+
+def period_for(dates: pd.Series) -> str:
+    """A `total` that suits these dates."""
+    distinct = dates.drop_duplicates().sort_values()
+    steps = distinct.diff().dropna() / pd.Timedelta(hours=1)
+    if (steps == 1).mean() > 0.9:
+        return "h"
+    for period, hours in [("Y", 24 * 365), ("Q", 24 * 89), ("M", 24 * 28), ("W", 24 * 7)]:
+        if steps.median() >= hours:
+            return period
+    return "D"
+
+
+def _numbers_the_rows(text: pd.Series) -> bool:
+    """Row numbers and receipt numbers go up by one, or stay."""
+    values = pd.to_numeric(text, errors="coerce")
+    steps = values.diff().abs()
+    in_order = values.is_monotonic_increasing or values.is_monotonic_decreasing
+    return in_order and steps.any() and steps.dropna().isin([0, 1]).mean() > 0.9

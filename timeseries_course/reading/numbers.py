@@ -1,0 +1,110 @@
+"""From a column of text to numbers. The decimal mark is decided from the whole table."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from timeseries_course.reading.refusal import Refusal
+
+MISSING = ["", ".", "..", "...", "-", "--", "---", "–", "—", "?", ":", "na", "n/a", "n.a.", "#n/a"]
+MISSING += ["nan", "null", "none", "missing"]
+REWRITES = {
+    r"[$€£¥₹%]|(?<=\d)[*#]$": "",  # units, and the flags of footnotes
+    r"^\s+|\s+$": "",
+    "−": "-",
+    r"^\((.*)\)$|^(.*\d)-$": r"-\1\2",  # an accountant's negatives
+    r"(?<=\d)[\s'’](?=\d{3}(?!\d))": "",
+}
+
+
+def readings(text: pd.Series) -> pd.DataFrame:
+    """The numbers under each decimal mark, with NaN where a cell doesn't fit."""
+    codes, distinct = text.factorize()
+    cells = pd.Series(distinct, dtype=object)
+    dressed = cells.str.contains(r"[^\d.,]")
+    for spelling, plain in REWRITES.items():
+        cells[dressed] = cells[dressed].str.replace(spelling, plain, regex=True)
+    found = {}
+    for decimal, thousands in [(".", ","), (",", ".")]:
+        grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}}"
+        pattern = rf"[+-]?(?=[{decimal}]?\d)(?:{grouped}|\d*)(?:[{decimal}]\d*)?(?:[eE][+-]?\d\d?)?"
+        fitting = cells[cells.str.fullmatch(pattern)]
+        found[decimal] = fitting.str.replace(thousands, "").str.replace(decimal, ".").astype(float)
+    return pd.DataFrame(found, cells.index).iloc[codes].set_axis(text.index)
+
+
+def is_missing(text: pd.Series) -> pd.Series:
+    return text.str.lower().isin(MISSING)
+
+
+def holds_numbers(text: pd.Series) -> bool:
+    present = text[~is_missing(text)].head(200)
+    return readings(present).count().max() > len(present) / 2
+
+
+def marks_shown(table: pd.DataFrame) -> set[str]:
+    """The decimal marks that some cell, such as 0,11% or 8.73M, leaves in no doubt."""
+    options = readings(
+        pd.Series(table.head(200).to_numpy().ravel(), dtype=object).str.rstrip("KMB")
+    )
+    return set(options[options.count(axis=1) == 1].dropna(axis=1, how="all"))
+
+
+def settle_numbers(
+    text: pd.Series, decimal: str | None, presumed: str | None, missing: list | None
+) -> tuple[pd.Series, list[str]]:
+    """The column's numbers, and notes on anything that was decided."""
+    codes = pd.Series([str(code) for code in missing or []], dtype=object)
+    present = ~(is_missing(text) | text.isin(codes))
+    options = readings(text)[[decimal] if decimal else [".", ","]]
+    fitting = list(options[present].dropna(axis=1))
+    if not present.any():
+        raise ValueError("That column has no values. Choose another with column=.")
+    if not fitting:
+        odd = text[present & options[options.count().idxmax()].isna()]
+        raise Refusal(
+            f"Line {odd.index[0]}: {odd.iloc[0]!r} is not a number like the others. Replace it, and "
+            "any like it, with a number.",
+            {"To take them as gaps": {"missing": odd.unique().tolist()[:20]}},
+        )
+    mark = presumed if presumed in fitting else fitting[0]
+    values = options[mark].where(present)
+    in_doubt = present & (options[fitting[0]] != options[fitting[-1]])
+    # 950 and then 1.020 is more likely a mark for thousands than a thousandfold fall.
+    collapses = values[~in_doubt].abs().median() > 50 * values[in_doubt].abs().median()
+    if in_doubt.any() and (collapses or not presumed):
+        raise Refusal(
+            f"Line {in_doubt.idxmax()}: the mark in {text[in_doubt].iloc[0]!r} could separate "
+            "decimals or thousands.",
+            {f"If it is {options[m][in_doubt].iloc[0]:.12g}": {"decimal": m} for m in fitting},
+        )
+    values = values.mask(values.isin(pd.to_numeric(codes, errors="coerce")))
+    if missing != []:
+        _require_no_code(values.dropna())
+    marked = values.notna() & (in_doubt | text.str.contains(r"[^-\d.]"))
+    notes = [
+        f"Read {cell!r} as {value:.12g}, and others likewise."
+        for cell, value in zip(text[marked].head(1), values[marked])
+    ]
+    return values, notes
+
+
+def _require_no_code(values: pd.Series) -> None:
+    """A code for a missing value, such as -999, stands apart from the real ones."""
+    distinct = np.unique(values)
+    if len(distinct) < 3:
+        return
+    for code, neighbour in [(distinct[0], distinct[1]), (distinct[-1], distinct[-2])]:
+        rest = values[values != code]
+        distance = abs(code - neighbour)
+        is_far = distance > 1.5 * (rest.quantile(0.95) - rest.quantile(0.05))
+        is_lone_negative = code < 0 <= neighbour and (code <= -99 or rest.nunique() > 20)
+        is_well_known = re.fullmatch(r"(-99|-?999+)(\.9+)?|-200", f"{code:.12g}")
+        recurs = code < 0 and code % 1 == 0 and len(values) - len(rest) > 2
+        if (is_well_known or recurs) and (is_far or is_lone_negative):
+            number = int(code) if code % 1 == 0 else float(code)
+            raise Refusal(
+                f"Line {(values == code).idxmax()}: {number} looks like a code for a missing value.",
+                {"If it is": {"missing": [number]}, "If it is a real value": {"missing": []}},
+            )

@@ -1,0 +1,1 @@
+"""Checks on input, a series' dates, and what a forecast holds."""
