@@ -5,12 +5,15 @@
 
 from tools.bench.cases import competitions
 from tools.bench.report import Table
-from tools.bench.rivals import installed
-from tools.bench.scoring import scores
+from tools.bench.rivals import available
+from tools.bench.scoring import OURS, scores
+
+METHODS = [OURS, "baseline", "AutoETS", "AutoTheta", "AutoARIMA", "Chronos-2", "Prophet"]
 
 
-def measure(reported: bool = True) -> Table:
-    table = scores(competitions(reported), list(installed()))
+def measure(reported: bool = True, methods: list[str] = METHODS) -> Table:
+    cases = competitions(reported)
+    table = scores(cases, available(methods, cases))
     scaled = table[["loss", "error"]].div(table.yardstick, axis=0).join(table.coverage)
     rows = []
     for method, results in scaled.groupby("method", sort=False):

@@ -7,15 +7,25 @@ import numpy as np
 
 from tools.bench.cases import hard_cases
 from tools.bench.report import Table
-from tools.bench.rivals import installed
-from tools.bench.scoring import scores
+from tools.bench.rivals import available
+from tools.bench.scoring import OURS, scores
 
+# AutoARIMA is too slow on long series.
+METHODS = [
+    OURS,
+    "baseline",
+    "AutoETS",
+    "AutoTheta",
+    "Chronos-2",
+    "Chronos-2 with holidays",
+    "Prophet",
+]
 WORST = 10  # times a case's yardstick, so that one absurd forecast does not decide a kind
 
 
-def measure(reported: bool = True) -> Table:
-    rivals = [name for name in installed() if name != "AutoARIMA"]  # too slow on long series
-    table = scores(hard_cases(reported), rivals)
+def measure(reported: bool = True, methods: list[str] = METHODS) -> Table:
+    cases = hard_cases(reported)
+    table = scores(cases, available(methods, cases))
     losses = table.loss.unstack("method")
     yardsticks = losses.filter(["baseline", "Chronos-2"]).mean(axis=1)
     means = losses.div(yardsticks, axis=0).clip(upper=WORST).groupby("kind").mean()
