@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from base64 import b64decode
 from types import SimpleNamespace
 
@@ -8,6 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from matplotlib.dates import date2num
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from nbclient import NotebookClient
 from numpy.testing import assert_allclose
 
@@ -29,6 +32,7 @@ from helpers import (
 from timeseries_course.locations import COURSE
 from timeseries_course.plots import progress_bar as bars
 from timeseries_course.plots.progress_bar import progress_bar
+from tools import notebooks
 
 AIR = datasets.air_passengers()
 PAST, FUTURE = AIR[:-12], AIR[-12:]
@@ -51,6 +55,7 @@ def shown(monkeypatch):
         assert page["src"] == f"data:image/png;base64,{forms['image/png']}"
         figures[-1].image = SimpleNamespace(alt=page["alt"], data=b64decode(forms["image/png"]))
 
+    monkeypatch.setattr("timeseries_course.plots.figure.in_notebook", lambda: True)
     monkeypatch.setattr(Figure, "savefig", record)
     monkeypatch.setattr("IPython.display.display", keep)
     return figures
@@ -116,14 +121,14 @@ def test_a_forecast_is_drawn_at_its_dates(shown, history):
         ([7, 8, 9], pd.Series([1, 2], FUTURE.index[:2]), [3, 4]),
     ],
 )
-def test_values_without_times_of_their_own_follow_the_history(history, actual, times):
+def test_values_without_times_of_their_own_follow_the_history(shown, history, actual, times):
     ax = axes()
     plot_forecast(history, lines={"line": actual}, actual=actual, ax=ax)
     for label in ("line", "what happened"):
         assert_line(ax, label, pd.Series([1, 2], times))
 
 
-def test_a_line_of_the_wrong_length_is_named():
+def test_a_line_of_the_wrong_length_is_named(shown):
     with pytest.raises(ValueError, match="2 values for 12 times"):
         plot_series(FUTURE, truth=[1, 2])
 
@@ -197,6 +202,31 @@ def test_a_log_axis_keeps_its_powers_of_ten(shown):
     ax.semilogy([1, 1000])
     show(ax)
     assert all(label.get_parse_math() for label in ax.get_yticklabels())
+
+
+def test_a_script_saves_each_figure_in_the_usual_way_and_prints_nothing(tmp_path):
+    script = """
+import matplotlib.pyplot as plt, numpy as np
+from helpers import Forecast, datasets, plot_traces
+plt.switch_backend("agg")
+Forecast(datasets.nile(), np.arange(500.0, 1500).reshape(200, 5)).plot()
+plt.savefig("forecast.png")
+plot_traces({"mu": np.eye(2)})
+assert plt.get_fignums() == [1, 2] and len(plt.gcf().legends) == 1
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b""
+    pixels = np.round(255 * imread(tmp_path / "forecast.png")[..., :3])
+    assert (pixels == [0xD5, 0x5E, 0x00]).all(axis=-1).any()  # the median forecast's colour
+
+
+def test_a_solved_notebook_stores_a_figure_once_with_its_alt_text():
+    alt = 'It is "<b>" & rising.'
+    code = f"from helpers import plot_series; plot_series([1, 2], alt={alt!r})"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    (output,) = notebooks.execute(notebook, COURSE).cells[0].outputs
+    stored_alt, picture = notebooks.figure_in(output)
+    assert stored_alt == alt and b64decode(picture).startswith(b"\x89PNG")
+    assert nbformat.writes(notebook).count(picture) == 1
 
 
 def test_sliders_start_at_the_defaults(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
 from timeseries_course.locations import COURSE
-from tools import colab, lessons, links, pages, site
+from tools import colab, lessons, links, notebooks, pages, site
 
 every_lesson = pytest.mark.parametrize("source", lessons.SOURCES, ids=lambda path: path.stem)
 
@@ -28,6 +28,9 @@ def test_a_page_folds_the_answers_and_nothing_else_and_describes_figures(source)
         if {"exercise", "worked"} & set(lessons.tags(cell))
     }
     lesson = {cell.id for cell in lessons.read_cells(source)}
+    solved = notebooks.read(lessons.solved_path(source)).cells
+    outputs = [output for cell in solved for output in cell.get("outputs", [])]
+    stored = list(filter(None, map(notebooks.figure_in, outputs)))
     folded, is_in_fold = set(), False
     for cell in pages.lesson_page(source, "").cells:
         assert "claim" not in lessons.tags(cell)
@@ -39,8 +42,9 @@ def test_a_page_folds_the_answers_and_nothing_else_and_describes_figures(source)
         figures = [out for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
         if figures:
             (figure,) = figures
-            assert cell.metadata["mystnb"]["image"]["alt"] == figure.metadata["image/png"]["alt"]
-    assert folded & lesson == answers and not is_in_fold
+            alt = cell.metadata["mystnb"]["image"]["alt"]
+            assert (alt, figure.data["image/png"]) == stored.pop(0)
+    assert folded & lesson == answers and not is_in_fold and not stored
 
 
 def test_a_page_says_how_to_run_it():

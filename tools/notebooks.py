@@ -3,7 +3,9 @@
 Lessons named by number are executed again even if their source is as it was.
 """
 
+import html
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -15,6 +17,7 @@ from nbformat import NotebookNode
 from tools import lessons
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+FIGURE = re.compile(r'<img alt="([^"]*)" src="data:image/png;base64,([^"]+)">')
 
 
 def read(path: Path) -> NotebookNode:
@@ -55,7 +58,16 @@ def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
+            for output in filter(figure_in, cell.outputs):
+                del output.data["image/png"]  # its HTML holds the same picture, with the alt text
+                output.metadata = {}
     return notebook
+
+
+def figure_in(output: NotebookNode) -> tuple[str, str] | None:
+    """The alt text and the base64 PNG of an output that `show` made."""
+    found = FIGURE.fullmatch(output.get("data", {}).get("text/html", ""))
+    return (html.unescape(found[1]), found[2]) if found else None
 
 
 def with_claims(source: Path) -> NotebookNode:

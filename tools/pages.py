@@ -88,10 +88,11 @@ def _with_alt_text(cell: NotebookNode) -> list[NotebookNode]:
     """MyST-NB takes one alt text from each cell, so every further figure gets a cell of its own."""
     outputs, cell.outputs, cells = cell.outputs, [], [cell]
     for output in outputs:
-        if "image/png" in output.get("data", {}):
-            del output.data["text/html"]  # the same picture again
+        if figure := notebooks.figure_in(output):
+            alt, picture = figure
+            output.data = {"image/png": picture}  # becomes a file, which keeps the page small
             if "mystnb" in cells[-1].metadata:
                 cells.append(new_code_cell(metadata={"tags": ["remove-input"]}))
-            cells[-1].metadata["mystnb"] = {"image": {"alt": output.metadata["image/png"]["alt"]}}
+            cells[-1].metadata["mystnb"] = {"image": {"alt": alt}}
         cells[-1].outputs.append(output)
     return cells

@@ -6,6 +6,7 @@ import base64
 import html
 import inspect
 import io
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -43,9 +44,11 @@ def axes(
     >>> lines = ax.plot([0.5, 0.25, 0.125])
     >>> show(ax, alt="Each weight is half of the one before.")
     """
-    from matplotlib.figure import Figure  # slow to import, so it waits for the first figure
+    from matplotlib import pyplot  # slow to import, so it waits for the first figure
 
-    figure = Figure((8.5, height or 1.7 + 1.6 * rows), layout="constrained")
+    # A notebook would display a figure from pyplot a second time, without its alt text.
+    new_figure = pyplot.Figure if in_notebook() else pyplot.figure
+    figure = new_figure(figsize=(8.5, height or 1.7 + 1.6 * rows), layout="constrained")
     grid = figure.subplots(rows, columns, squeeze=False, **sharing)
     for ax in grid.flat:
         ax.set_prop_cycle(color=LINES)
@@ -62,6 +65,8 @@ def axes(
 def show(ax: Any, alt: str = "") -> None:
     """Display a figure, with a legend of everything on it that has a label.
 
+    In a script, this only finishes the figure. Then call `plt.savefig` or `plt.show` as usual.
+
     Parameters
     ----------
     ax
@@ -69,8 +74,6 @@ def show(ax: Any, alt: str = "") -> None:
     alt
         The figure's point, in a sentence, for those who can't see it.
     """
-    from IPython.display import display
-
     figure = np.ravel(ax)[0].figure
     entries: dict[str, Any] = {}
     for panel in figure.axes:
@@ -83,10 +86,22 @@ def show(ax: Any, alt: str = "") -> None:
             entries.values(), entries, loc="outside upper center", ncols=columns, frameon=False
         )
     _keep_text_plain(figure)
+    if in_notebook():
+        _display(figure, alt)
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _display(figure: Any, alt: str) -> None:
+    from IPython.display import display
+
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=100, metadata={"Software": None})
     picture = base64.b64encode(png.getvalue()).decode()
-    # JupyterLab gives a plain image no alt text, so it gets the picture as HTML too.
+    # JupyterLab shows alt text only in HTML, and an export to PDF uses only the plain image.
     page = f'<img alt="{html.escape(alt)}" src="data:image/png;base64,{picture}">'
     forms = {"image/png": picture, "text/html": page, "text/plain": "<a figure>"}
     display(forms, raw=True, metadata={"image/png": {"alt": alt}})

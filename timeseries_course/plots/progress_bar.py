@@ -12,6 +12,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from timeseries_course.plots.figure import in_notebook
+
 QUIET_SECONDS, REFRESH_SECONDS = 0.5, 0.25
 _open_bars: list[Bar] = []
 
@@ -31,7 +33,7 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Bar]:
 class Bar:
     def __init__(self, description: str, total: int | None) -> None:
         self.description, self.total, self.n = description, total, 0
-        self.line = NotebookLine() if _in_notebook() else TerminalLine()
+        self.line = NotebookLine() if in_notebook() else TerminalLine()
         self.started = monotonic()
         self.next_drawing = self.started + QUIET_SECONDS
 
@@ -96,8 +98,3 @@ class NotebookLine:
         if self.output is not None:
             # Not `update`, which sends nothing when it has nothing to show.
             publish_display_data({}, transient={"display_id": self.output.display_id}, update=True)
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
