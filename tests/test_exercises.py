@@ -80,7 +80,9 @@ def test_each_mistake_gets_its_own_message(name):
 
 
 @every_exercise
-def test_every_mutant_that_is_wrong_fails(name):
+def test_every_mutant_that_is_wrong_fails(name, monkeypatch):
+    # Otherwise each mutant that stanli cannot run would wait for PyStan to compile it.
+    monkeypatch.setenv("TIMESERIES_COURSE_ENGINE", "stanli")
     exercise = exercise_named(name)
     if not isinstance(exercise, Case | OneWord):  # whose wrong answers are listed, as mistakes
         assert sorted(set(mutants.survivors(name))) == sorted(exercise.harmless)
