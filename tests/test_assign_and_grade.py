@@ -25,6 +25,7 @@ from timeseries_course.classroom.marking.recipes import near, spread_like
 from timeseries_course.exercises import saved
 from timeseries_course.exercises.kinds import Mistake
 from timeseries_course.locations import COURSE
+from timeseries_course.stan.errors import SetupError
 
 PRIVATE_SET = """
 from timeseries_course.classroom.marking.questions import Choice, Number, Stan, Text
@@ -477,7 +478,8 @@ def test_a_class_that_release_0_2_assigned_and_marked(course):
     course.hand_in("di", "../late/di.ipynb", bias=(gauges.b - gauges.a).mean())
     for place in ("late", "late", "in"):
         rows = course.grade(course.root / place)
-        assert rows["007"] == old_rows["007"] and rows["bo"] == old_rows["bo"]
+        for id_ in ("007", "bo"):  # only the stamp at the end of `ref` may differ
+            assert rows[id_] | {"ref": ""} == old_rows[id_] | {"ref": ""}
         assert (rows["cy"]["status"], rows["cy"]["q_bias"], rows["di"]["total"]) == (
             "marked",
             "2",
@@ -493,7 +495,7 @@ def test_a_class_that_release_0_2_assigned_and_marked(course):
 def test_marks_that_cannot_be_read_are_left_alone(course):
     course.assign()
     course.marks.write_text("id,mark\nbo,2\n")
-    with pytest.raises(SystemExit, match="I have left it"):
+    with pytest.raises(SystemExit, match="I have not changed it"):
         course.grade()
     assert course.marks.read_text() == "id,mark\nbo,2\n"
 
@@ -645,3 +647,56 @@ def test_a_stan_set_from_the_handout_to_the_marks(course, monkeypatch):
     nbformat.write(notebook, course.inbox / "Untitled.ipynb")
     row = course.grade()["007"]
     assert (row["total"], row["out_of"], row["to_mark"]) == ("12", "16", "1")
+
+
+def test_two_markers_with_a_copy_each_lose_no_mark(course, capsys):
+    course.assign()
+    course.hand_in("bo", why="Because.")
+    course.hand_in("cy", why="Since.")
+    copy = course.grade()
+    course.resave(copy, {"bo": {"q_why": "0", "q_mean": "1", "comment": "- see me"}})
+    course.grade()
+    course.resave(copy, {"cy": {"q_why": "2"}})
+    capsys.readouterr()
+    copy = course.grade()
+    assert [copy["bo"][name] for name in ("q_why", "q_mean", "total")] == ["0", "1", "3"]
+    assert copy["cy"]["total"] == "6"
+    assert "id bo, column q_mean" in capsys.readouterr().out
+
+    course.resave(copy, {"cy": {"q_why": "1"}})
+    course.grade()
+    course.resave(copy, {"bo": {"q_why": "", "q_mean": "2"}})
+    rows = course.grade()
+    assert (rows["cy"]["q_why"], rows["bo"]["q_why"], rows["bo"]["q_mean"]) == ("1", "", "2")
+    assert "\n   - see me" in next(course.week.glob("feedback/bo*")).read_text()
+
+
+def test_what_is_typed_into_an_empty_column_of_the_roster_is_kept(course):
+    course.assign("id,room,oral\nbo,007,\n")
+    course.resave(course.grade(), {"bo": {"room": "7", "oral": "9"}})
+    for _ in range(2):
+        row = course.grade()["bo"]
+        assert (row["room"], row["oral"]) == ("007", "9")
+
+
+@pytest.mark.parametrize("place", ["in", "late"])
+def test_a_copy_that_has_lost_an_output_costs_no_mark(course, place):
+    course.assign()
+    notebook = nbformat.read(course.hand_in("bo"), 4)
+    course.grade()
+    del notebook.cells[1]
+    (course.root / place).mkdir(exist_ok=True)
+    nbformat.write(notebook, course.root / place / "a.ipynb")
+    row = course.grade(course.root / place)["bo"]
+    assert (row["status"], row["total"]) == ("doubled", "4")
+
+
+def test_a_program_is_recorded_where_stan_is_not_installed(course, monkeypatch):
+    def no_stan(_):
+        raise SetupError("Stan is not installed.")
+
+    course.assign()
+    monkeypatch.setattr("timeseries_course.classroom.marking.answering.load_program", no_stan)
+    course.hand_in("bo", program="model { }")
+    assert not course.grade()["bo"]["note"]
+    assert "model { }" in (course.week / "written.html").read_text()

@@ -29,7 +29,7 @@ from timeseries_course.classroom.marking.reports import feedback
 from timeseries_course.classroom.marking.sheets import reference
 from timeseries_course.exercises.kinds import Mistake
 from timeseries_course.exercises.saved import Cell, Unreadable, checksum, on_disk, read_cells
-from timeseries_course.stan.errors import StanError
+from timeseries_course.stan.errors import SetupError, StanError
 from timeseries_course.stan.program import load_program
 
 _recorded: list[Record] = []  # kept here, so that it outlasts a rerun of the first cell
@@ -86,6 +86,8 @@ class Work:
             except StanError as error:  # recorded all the same, since it may earn some points
                 said = f"✘ Recorded, but Stan does not accept it.\n{error}"
                 record["stan_error"] = str(error)
+            except SetupError as error:
+                said += f" Stan could not check it.\n{error}"
         _recorded.append(record)
         _show(said, record)
 

@@ -1,7 +1,7 @@
 """Write marks.csv again without losing anything that a person has entered in it.
 
-A cell is a person's if it differs from what `grade` wrote there. Each row's `ref` ends in a stamp
-that says which writing that was, since a spreadsheet may have been left open on an older one.
+A person has changed a cell if it differs from what `grade` wrote there. Each row's `ref` ends in a
+stamp that says which writing that was, since the person may have worked on an older copy.
 """
 
 import hashlib
@@ -17,6 +17,10 @@ from timeseries_course.writing import back_up, write_whole
 MARKS, RECORD = "marks.csv", ".marks.json"
 ALWAYS_OURS = {"id", "status", "out_of", "to_mark", "answered", "file", "note", "ref"}
 CHANGED = "The hand-in has changed since it was marked by hand."
+OLDER_COPY = (
+    'Kept "{}" for id {}, column {}. You saved an older copy of marks.csv, which did not have '
+    "it. To change it, open marks.csv again."
+)
 
 
 def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
@@ -24,6 +28,7 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
     record: dict[str, Any] = {"format": FORMAT, "written": {}, "entered": {}}
     if (folder / RECORD).exists():
         record = read_json(folder / RECORD)
+    record.setdefault("shown", {})  # by stamp, the entries that the row was written with
     path, automatic = folder / MARKS, {row["ref"]: row for row in fresh}
     others = _take_entries(_saved_rows(path), key, automatic, record)
 
@@ -38,8 +43,9 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
             row["to_mark"] = str(sum(as_number(cell) is None for cell in cells))
             if entered["cells"] and entered["answered"] != row["answered"]:
                 row["note"] = f"{CHANGED} {row['note']}"
-        stamp = f"{ref}-{hashlib.sha256(json.dumps(ours).encode()).hexdigest()[:8]}"
-        record["written"][stamp] = ours
+        digest = hashlib.sha256(json.dumps([ours, entered["cells"]]).encode()).hexdigest()
+        stamp = f"{ref}-{digest[:8]}"
+        record["written"][stamp], record["shown"][stamp] = ours, entered["cells"]
         rows.append(row)
         stamped.append(row | {"ref": stamp})
 
@@ -54,7 +60,7 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
 def _saved_rows(path: Path) -> list[Row]:
     if not path.exists():
         return []
-    advice = "It may hold your marks, so I have left it. Fix it, or move it away."
+    advice = "It may hold your marks, so I have not changed it. Fix it, or move it away."
     try:
         rows = read_rows(path, ["ref"])
     except ValueError as error:
@@ -84,14 +90,19 @@ def _take_entries(
         ref = saved["ref"].partition("-")[0]
         written = record["written"].get(saved["ref"]) or automatic.get(ref, {})
         before = record["entered"].get(ref, {"cells": {}})["cells"]
-        cells = _entries(key, ref, saved, written, before)
+        shown = record["shown"].get(saved["ref"], before)
+        cells = _entries(key, ref, saved, written | shown, before)
         if ref not in automatic or ref in seen:
             if cells or not ref:
                 others.append(saved)
             continue
         seen.add(ref)
         if ref in key.students:
-            faults += _impossible_marks(key, key.students[ref]["roster"]["id"], cells)
+            student = key.students[ref]["roster"]["id"]
+            faults += _impossible_marks(key, student, cells)
+            for name, cell in cells.items():
+                if cell != shown.get(name) and not _same(saved.get(name, cell), cell):
+                    print(OLDER_COPY.format(cell, student, name))
         if cells != before:
             record["entered"][ref] = {"cells": cells, "answered": written.get("answered")}
     if faults:
@@ -104,17 +115,17 @@ def _take_entries(
 
 def _entries(key: Key, ref: str, saved: Row, written: Row, before: Row) -> Row:
     """The cells that are a person's. Emptying one gives it back, and deleting its column doesn't."""
-    # A spreadsheet alters ids and dates by itself, so the roster's columns are written afresh.
-    roster = key.students.get(ref, {}).get("roster", {})
-    ours = ALWAYS_OURS | (set(map(roster_column, roster)) & set(written) - set(before))
-    entries = {name: cell for name, cell in before.items() if name not in saved}
+    # A spreadsheet alters ids and dates by itself, so what came from the roster is written afresh.
+    roster = map(roster_column, key.students.get(ref, {}).get("roster", {}))
+    ours = ALWAYS_OURS | {name for name in roster if written.get(name) and name not in before}
+    entries = dict(before)
     for name, cell in saved.items():
-        if not cell or name in ours:
+        if name in ours or _same(cell, written.get(name, "")):
             continue
         # A total that is only the row's sum, perhaps by a formula, must go on following the row.
-        if name == "total" and _same(cell, total(key, saved)):
-            continue
-        if name in before or not _same(cell, written.get(name, "")):
+        if not cell or (name == "total" and _same(cell, total(key, saved))):
+            entries.pop(name, None)
+        else:
             number = as_number(cell)
             is_mark = number is not None and (name == "total" or name.startswith(column("")))
             entries[name] = f"{number:g}" if is_mark else cell
@@ -132,4 +143,4 @@ def roster_column(name: str) -> str:
 def _same(cell: str, written: str) -> bool:
     if as_number(cell) is not None:
         return as_number(cell) == as_number(written)
-    return cell == written
+    return as_text(cell) == as_text(written)

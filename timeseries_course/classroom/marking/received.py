@@ -32,14 +32,16 @@ def _is_replaced(old: HandIn, source: str, fresh: list[HandIn]) -> bool:
     if not old.time:
         is_back = any(new.ref == old.ref if old.ref else new.file == old.file for new in fresh)
         return is_back or old.source == source
-    # The reports give a time only to the second.
-    times = [int(new.time) if old.marks else new.time for new in fresh if new.ref == old.ref]
-    return old.time in times or (old.source == source and any(times))
+    own = [new for new in fresh if new.ref == old.ref and new.time]
+    if old.marks:  # rebuilt from the reports, which give a time only to the second
+        return any(int(new.time) == old.time for new in own)
+    is_same = any((new.time, new.answers) == (old.time, old.answers) for new in own)
+    return is_same or (old.source == source and bool(own))
 
 
 def latest(own: list[HandIn]) -> HandIn:
-    """Of one student's files, the one with the latest answer."""
-    chosen = max(own, key=lambda one: one.time, default=HandIn("", "missing"))
+    """Of one student's files, the one with the latest answer, and then with the most answers."""
+    chosen = max(own, key=lambda one: (one.time, len(one.answers)), default=HandIn("", "missing"))
     if not (others := [one for one in own if one is not chosen]):
         return chosen
     alike = all(one.answers == chosen.answers for one in others)
