@@ -301,7 +301,7 @@ def test_every_kind_of_hand_in_gets_a_row(course, monkeypatch):
     }
     for name, text in files.items():
         (course.inbox / name).write_text(text)
-    monkeypatch.setattr(saved, "MAX_MEGABYTES", 0.02)
+    monkeypatch.setattr(saved, "MEGABYTES_A_FILE", 0.02)
     course.set.unlink()  # the key is enough
     rows = course.grade()
     assert {name: (row["status"], row["total"]) for name, row in rows.items()} == {
@@ -555,7 +555,7 @@ def test_a_near_miss_earns_half_and_a_cause_is_only_suggested(answer, share, fin
 def test_feedback_writes_large_numbers_out():
     target = {"value": 7_030_941.2, "tolerance": 218_000, "mistakes": {}}
     assert questions.Number("name", "").mark(0.25, target).detail == (
-        "You gave 0.25, and your data supports 7,030,940, give or take 220,000."
+        "You gave 0.25, and your data supports 7,030,940, with a tolerance of 220,000."
     )
 
 

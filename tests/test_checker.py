@@ -220,7 +220,7 @@ def test_an_unknown_name_gets_the_nearest_and_stops_no_notebook(capsys):
     assert capsys.readouterr().out.count("The nearest is 'trailing_average'") == 2
     with pytest.raises(ValueError, match="The nearest is 'advert_total_return'"):
         case_data("advert_return")
-    with pytest.raises(ValueError, match="no case"):
+    with pytest.raises(ValueError, match="not a case"):
         case_data("trailing_average")
 
 

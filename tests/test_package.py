@@ -9,7 +9,7 @@ import pytest
 
 from helpers import datasets
 from timeseries_course.classroom import cli
-from timeseries_course.classroom.layout import RECORD, lay_out
+from timeseries_course.classroom.layout import FOLDER_RECORD, lay_out
 from timeseries_course.locations import COURSE
 from timeseries_course.stan import worker
 from tools import lessons
@@ -54,7 +54,7 @@ def test_an_upgrade_adds_and_updates_but_keeps_work(home, release):
 
 @pytest.mark.parametrize("record", ["", "[]", '{"files": 3}'])
 def test_without_its_record_nothing_is_replaced(home, release, record):
-    (home / RECORD).write_text(record)
+    (home / FOLDER_RECORD).write_text(record)
     (release / FIRST).write_text("new")
     assert lay_out(home, True, release)["kept"] == [FIRST]
     assert (home / FIRST).read_text() == "first"
@@ -73,7 +73,7 @@ def test_init_lays_out_the_course(tmp_path, options, solved):
     cli.main(["init", str(tmp_path)])  # the choice is remembered
     assert len(list(tmp_path.glob("notebooks/*.ipynb"))) == len(lessons.SOURCES)
     assert len(list(tmp_path.glob("notebooks/solutions/*"))) == solved
-    assert json.loads((tmp_path / RECORD).read_text())["format"] == 1
+    assert json.loads((tmp_path / FOLDER_RECORD).read_text())["format"] == 1
 
 
 def test_init_onto_a_file_says_so(tmp_path):

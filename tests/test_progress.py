@@ -105,7 +105,7 @@ def test_who_is_stuck_and_what_was_not_counted(report):
 
 
 def test_a_zip_file_has_the_limits_of_a_loose_one(report, monkeypatch):
-    monkeypatch.setattr(saved, "MAX_MEGABYTES", 0.01)
+    monkeypatch.setattr(saved, "MEGABYTES_A_FILE", 0.01)
     large = notebook(FIRST) + b" " * 20_000
     files = {"ann.ipynb": notebook(FIRST), "large.ipynb": large, "cut.zip": b"PK"}
     files["inner.zip"] = zipped({"large.ipynb": large})

@@ -4,13 +4,15 @@ import argparse
 import os
 import sys
 import sysconfig
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from timeseries_course.classroom.checkout import bring_along
 from timeseries_course.classroom.class_progress import class_progress
 from timeseries_course.classroom.layout import lay_out, work_folder
-from timeseries_course.classroom.marking import assigning, grading
+from timeseries_course.classroom.marking import assigning
+from timeseries_course.classroom.marking.grading import grade
 from timeseries_course.classroom.marking.key import read_key
 from timeseries_course.classroom.marking.rosters import read_roster
 from timeseries_course.exercises.setup_check import setup_report
@@ -48,13 +50,13 @@ def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) 
             print(line)
         outcomes = lay_out(folder, solutions)
     for name in outcomes["merged"]:
-        print(f"Updated {name} around your work. The old file is in {folder / BACKUPS}.")
+        print(f"Updated {name}, and kept your work. The old file is in {folder / BACKUPS}.")
     for name in outcomes["kept"]:
         print(f"Kept your {name}. For a fresh copy, rename it and run this again.")
     print(f"Added {len(outcomes['added'])} files and updated {len(outcomes['updated'])}.")
 
 
-def assign(name: str, roster: Path, folder: Path, id_column: str | None) -> None:
+def assign_to_class(name: str, roster: Path, folder: Path, id_column: str | None) -> None:
     before = read_key(folder).students if (folder / "key" / "set.json").exists() else {}
     ids = {ref: student["roster"]["id"] for ref, student in before.items()}
     students, heading = read_roster(roster, id_column, ids.values())
@@ -74,16 +76,6 @@ def practise(name: str, folder: Path | None) -> None:
     print(f"Open {notebook} in JupyterLab. Its last cell marks your answers.")
 
 
-def grade(folder: Path, handed_in: Path) -> None:
-    print(grading.grade(folder, handed_in))
-    print(f"Wrote {folder / 'marks.csv'}, and the reports beside it.")
-    print(f"Read {folder / 'written.html'}, enter its marks in marks.csv, and run this again.")
-
-
-def progress(folder: Path) -> None:
-    print(class_progress(folder))
-
-
 def doctor() -> None:
     ready, findings = setup_report()
     print(findings)
@@ -101,53 +93,48 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("timeseries-course")
     commands = parser.add_subparsers(required=True, metavar="command")
 
-    command = commands.add_parser("lab", help="lay out or update your copy, and open lesson 00")
+    def add(name: str, run: Callable[..., str | None], purpose: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=purpose)
+        command.set_defaults(run=run)
+        return command
+
+    command = add("lab", lab, "lay out or update your copy, and open lesson 00")
     command.add_argument("folder", type=Path, nargs="?", default=work_folder())
     command.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
-    command.set_defaults(run=lab)
 
-    command = commands.add_parser("init", help="lay out the course in a folder, or update it there")
+    command = add("init", init, "lay out the course in a folder, or update it there")
     command.add_argument("folder", type=Path)
     command.add_argument("--solutions", action=argparse.BooleanOptionalAction, help="remembered")
-    command.set_defaults(run=init)
 
     which_set = "1 to 10, contest, or the path of your own set"
-    command = commands.add_parser("assign", help="make a problem set's handout and key for a class")
+    command = add("assign", assign_to_class, "make a problem set's handout and key for a class")
     command.add_argument("name", metavar="set", help=which_set)
     command.add_argument("roster", type=Path, help="a class list, as a CSV or xlsx file")
     command.add_argument("--id", dest="id_column", metavar="HEADING", help="of its column of ids")
     command.add_argument("folder", type=Path, help="for the handout, the key and the marks")
-    command.set_defaults(run=assign)
 
-    command = commands.add_parser("grade", help="mark the notebooks that a class has handed in")
+    command = add("grade", grade, "mark the notebooks that a class has handed in")
     command.add_argument("folder", type=Path, help="the one that you gave to assign")
     command.add_argument("handed_in", type=Path, help="a folder or zip file of notebooks")
-    command.set_defaults(run=grade)
 
-    command = commands.add_parser("practise", help="take a problem set alone")
+    command = add("practise", practise, "take a problem set alone")
     command.add_argument("name", metavar="set", help=which_set)
-    command.add_argument(
-        "folder", type=Path, nargs="?", help="by default, a new one in your work folder"
-    )
-    command.set_defaults(run=practise)
+    command.add_argument("folder", type=Path, nargs="?", help="by default, inside your work folder")
 
-    command = commands.add_parser("progress", help="show a class's progress through the lessons")
+    command = add("progress", class_progress, "show a class's progress through the lessons")
     command.add_argument("folder", type=Path, help="a folder or zip file of notebooks")
-    command.set_defaults(run=progress)
 
-    commands.add_parser("doctor", help="check that this machine can run it").set_defaults(
-        run=doctor
-    )
+    add("doctor", doctor, "check that this machine can run the course")
 
-    command = commands.add_parser("compile", help="build Stan programs for PyStan ahead of time")
+    command = add("compile", compile_programs, "build Stan programs for PyStan ahead of time")
     command.add_argument("names", nargs="*", help="such as ar; by default, all of the course's")
     command.add_argument("--jobs", type=int, default=1, help="at once, each using up to 1.6 GB")
     command.add_argument("--shared", action="store_true", help="for all users of this environment")
-    command.set_defaults(run=compile_programs)
 
     options = vars(parser.parse_args(arguments))
     try:
-        options.pop("run")(**options)
+        if report := options.pop("run")(**options):
+            print(report)
     except (SetupError, ValueError, OSError) as error:
         sys.exit(str(error))
 

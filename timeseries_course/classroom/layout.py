@@ -16,7 +16,9 @@ LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
 SOLUTIONS = "notebooks/solutions/[0-9][0-9]_*.ipynb"
 FILES = [LESSONS, "stan/*.stan", "data/**/*.*", "docs/*.*", "LICENSE"]
 NOTEBOOKS = ["*.ipynb", "notebooks/**/*.ipynb", "*/handout/*.ipynb"]  # where a learner works
-RECORD = ".timeseries-course.json"  # what we wrote, so that we can tell what has been changed
+FOLDER_RECORD = (
+    ".timeseries-course.json"  # what we wrote, so that we can tell what has been changed
+)
 
 
 def lay_out(
@@ -26,7 +28,7 @@ def lay_out(
 
     Without `solutions`, the solved lessons are included unless they were left out last time.
     """
-    record = folder / RECORD
+    record = folder / FOLDER_RECORD
     written = _read_record(record)
     if solutions is None:
         solutions = not written or any(Path(name).match(SOLUTIONS) for name in written)
@@ -51,7 +53,9 @@ def lay_out(
 def work_folder() -> Path:
     """The learner's folder that we are inside of, or else `work`."""
     here = Path.cwd()
-    return next((one for one in (here, *here.parents) if (one / RECORD).is_file()), Path("work"))
+    return next(
+        (one for one in (here, *here.parents) if (one / FOLDER_RECORD).is_file()), Path("work")
+    )
 
 
 def _place(folder: Path, name: str, content: bytes, last_written: str | None) -> str | None:
@@ -74,9 +78,7 @@ def _place(folder: Path, name: str, content: bytes, last_written: str | None) ->
         return None if _digest(content) == last_written else "kept"
     if updating.edition(old) == updating.edition(new):
         return None
-    merged = nbformat.writes(nbformat.from_dict(updating.updated(old, new))) + "\n"
-    back_up(target, folder, name)
-    write_whole(target, merged.encode())
+    _rewrite(folder, name, updating.updated(old, new))
     return "merged"
 
 
@@ -92,9 +94,14 @@ def _renew_imports(folder: Path) -> Iterator[str]:
         if any(OLD_PATH.search(cell.source) for cell in code):
             for cell in code:
                 cell.source = with_todays_imports(cell.source)
-            back_up(path, folder, name)
-            write_whole(path, (nbformat.writes(notebook) + "\n").encode())
+            _rewrite(folder, name, notebook)
             yield name
+
+
+def _rewrite(folder: Path, name: str, notebook: nbformat.NotebookNode) -> None:
+    content = nbformat.writes(nbformat.from_dict(notebook)) + "\n"
+    back_up(folder / name, folder, name)
+    write_whole(folder / name, content.encode())
 
 
 def _read_record(record: Path) -> dict[str, str]:

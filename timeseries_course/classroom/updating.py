@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -13,7 +12,7 @@ from timeseries_course.exercises.saved import checksum
 
 # Release 0.1 did not mark its cells, so their checksums are listed here. Its solutions are not,
 # since a learner's answer can be the very same.
-UNMARKED_CELLS = Path(__file__).with_name("cells_of_0.1.txt")
+UNMARKED_CELLS = Path(__file__).with_name("cells_of_0.1.txt").read_text("utf-8").split()
 NOTE = "*The lesson has been updated. Below is your own version of one of its earlier cells.*"
 
 
@@ -30,7 +29,7 @@ def read_notebook(content: bytes) -> NotebookNode | None:
 def is_as_issued(cell: NotebookNode) -> bool:
     """Whether the course wrote this cell, and nobody has edited it."""
     if cell.get("id", "").startswith("cell-"):
-        return checksum(cell.source) in _unmarked_cells()
+        return checksum(cell.source) in UNMARKED_CELLS
     return _is_from_the_course(cell) and checksum(cell.source) == cell.metadata.get("issued")
 
 
@@ -61,7 +60,8 @@ def updated(old: NotebookNode, new: NotebookNode) -> NotebookNode:
         elif cell.source.strip() and not is_as_issued(cell):
             groups[place] += _as_own(cell)
     result.cells = [cell for group in groups for cell in group]
-    result.metadata = old.metadata | new.metadata | {"kernelspec": _kernel(old, new)}
+    kernel = old.metadata.get("kernelspec") or new.metadata["kernelspec"]
+    result.metadata = old.metadata | new.metadata | {"kernelspec": kernel}
     return result
 
 
@@ -102,12 +102,10 @@ def _twin(cell: NotebookNode, new_cells: list[NotebookNode], taken: set[int]) ->
         is_same = other.id == cell.id or other.metadata["issued"] == cell.metadata.get("issued")
         if is_same or (_exercise(cell) and _exercise(other) == _exercise(cell)):
             return position
-    words = {
-        position: other.source.split() for position, other in free.items() if not _exercise(other)
-    }
     likeness = {
-        position: difflib.SequenceMatcher(None, cell.source.split(), words[position]).ratio()
-        for position in words
+        position: difflib.SequenceMatcher(None, cell.source.split(), other.source.split()).ratio()
+        for position, other in free.items()
+        if not _exercise(other)
     }
     best = max(likeness, key=likeness.__getitem__, default=None)
     return best if best is not None and likeness[best] > 0.6 else None
@@ -137,12 +135,3 @@ def _is_from_the_course(cell: NotebookNode) -> bool:
 def _exercise(cell: NotebookNode) -> str | None:
     names = CHECK_CALL.findall(cell.source) if "exercise" in cell.metadata.get("tags", []) else []
     return names[-1] if names else None
-
-
-def _kernel(old: NotebookNode, new: NotebookNode) -> NotebookNode:
-    return old.metadata.get("kernelspec") or new.metadata["kernelspec"]
-
-
-@cache
-def _unmarked_cells() -> set[str]:
-    return set(UNMARKED_CELLS.read_text("utf-8").split())

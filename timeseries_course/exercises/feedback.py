@@ -1,7 +1,5 @@
 """`check`, `hint` and `case_data`, which the lessons call."""
 
-from __future__ import annotations
-
 import difflib
 import html
 from collections import Counter
@@ -73,7 +71,7 @@ def verdict_on(name: str, answer: Any) -> Verdict:
         advice = f'Replace each ... and run the cell, or ask for hint("{name}").'
         return Verdict(NOT_ATTEMPTED, advice)
     except Mistake as mistake:
-        return Verdict(NOT_YET, f'{mistake}\nFor a nudge, run hint("{name}") in a new cell.')
+        return Verdict(NOT_YET, f'{mistake}\nFor help, run hint("{name}") in a new cell.')
     return Verdict(CORRECT, f"{remark} {exercise.takeaway}" if remark else exercise.takeaway)
 
 
@@ -105,7 +103,7 @@ def case_data(name: str) -> Any:
         The case's name, as in its call of `check`.
     """
     if name not in lesson_of() or not isinstance(case := exercise_named(name), Case):
-        raise ValueError(f"{name!r} is no case." if name in lesson_of() else _no_such(name))
+        raise ValueError(f"{name!r} is not a case." if name in lesson_of() else _no_such(name))
     return case.data().copy()
 
 

@@ -16,7 +16,7 @@ from timeseries_course.exercises import wording
 from timeseries_course.exercises.lessons import solution
 from timeseries_course.exercises.random_cases import Chance
 
-Result = np.ndarray | Exception  # of calling a function on one case
+CallResult = np.ndarray | Exception  # of calling a function on one case
 RANDOM_SIZES = [0, 1, 2, 3, 4, 5, 7, 10, 15, 28] * 8  # one for each random case
 LEAST_EVIDENCE = 5  # wrong results that a mistake must match, if other cases raised errors
 
@@ -130,7 +130,7 @@ class Function(Exercise):
         )
         raise Mistake(f"{next(causes, '')}Given {wording.arguments(answer, case)}, {complaint}")
 
-    def _faults(self, number: int, given: Result) -> np.ndarray:
+    def _faults(self, number: int, given: CallResult) -> np.ndarray:
         """Which entries of the result for this case are wrong."""
         expected = self._expected[number].squeeze()
         if isinstance(given, Exception) or given.squeeze().shape != expected.shape:
@@ -141,7 +141,7 @@ class Function(Exercise):
             expected = np.nan_to_num(expected)  # so that a NaN does not match itself
         return ~np.isclose(given, expected, 0, self._slack(expected), equal_nan=True)
 
-    def _behaves_like(self, wrong: Any, results: list[Result], failed: list[int]) -> bool:
+    def _behaves_like(self, wrong: Any, results: list[CallResult], failed: list[int]) -> bool:
         """On every case that gave a result: an error on some cases must not hide a mistake."""
         returned = {n: given for n, given in enumerate(results) if isinstance(given, np.ndarray)}
         for number, given in returned.items():
@@ -202,7 +202,7 @@ def as_shape(answer: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
     return numbers
 
 
-def _call(function: Callable[..., Any], case: tuple) -> Result:
+def _call(function: Callable[..., Any], case: tuple) -> CallResult:
     try:
         with warnings.catch_warnings(action="ignore"):
             result = function(*case)

@@ -18,7 +18,7 @@ from timeseries_course.stan.sampler import log_densities, sample
 
 POINTS = 40  # draws at which two log densities are compared
 # Both are in posterior sds. Draws are allowed four times their Monte Carlo error as well.
-DENSITY_TOLERANCE, DRAWS_TOLERANCE = 0.03, 0.05
+ALLOWED_DENSITY_GAP, ALLOWED_DRAWS_GAP = 0.03, 0.05
 EXACT = 1e-7  # a gap between two log densities that only rounding explains
 LEAST_ESS = 50  # below it, the Monte Carlo error would excuse anything
 
@@ -70,7 +70,7 @@ class Posterior:
 
 
 def same_density(
-    one: Posterior, other: Posterior, within: float = DENSITY_TOLERANCE
+    one: Posterior, other: Posterior, within: float = ALLOWED_DENSITY_GAP
 ) -> bool | None:
     """Whether the log densities differ only by a constant.
 
@@ -96,8 +96,8 @@ def difference_in_draws(given: Fit, wanted: Fit, names: Sequence[str]) -> str | 
         theirs = _features(wanted, name)[1]
         ess, their_ess = (_least_ess(labels, draws) for draws in (ours, theirs))
         if ess.min() < LEAST_ESS:
-            return f"The chains mix too badly for me to judge {name}. {' '.join(given.problems)}"
-        allowed = DRAWS_TOLERANCE + 4 * np.sqrt(1 / ess + 1 / their_ess)
+            return f"The chains disagree too much to judge {name}. {' '.join(given.problems)}"
+        allowed = ALLOWED_DRAWS_GAP + 4 * np.sqrt(1 / ess + 1 / their_ess)
         for label, own, right, slack in zip(labels, ours, theirs, allowed):
             (centre, spread), (right_centre, right_spread) = _shape(own), _shape(right)
             gaps = abs(centre - right_centre), abs(spread - right_spread)

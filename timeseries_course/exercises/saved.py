@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-MAX_MEGABYTES = 50
+MEGABYTES_A_FILE = 50
 # The most megabytes and files in a zip, once unpacked: in one on the disk, and in one inside that.
 ZIP_LIMITS = [(2000, 50_000), (200, 2000)]
 GRADESCOPE_LIST = "submission_metadata.yml"  # says whose each folder is, in Gradescope's download
@@ -35,8 +35,8 @@ class SavedFile(NamedTuple):
     open: Callable[[], IO[bytes]]
 
     def read(self) -> bytes:
-        if self.size > MAX_MEGABYTES * 1e6:
-            raise Unreadable("too large", f"It is over {MAX_MEGABYTES} MB. Ask for less output.")
+        if self.size > MEGABYTES_A_FILE * 1e6:
+            raise Unreadable("too large", f"It is over {MEGABYTES_A_FILE} MB. Ask for less output.")
         try:
             with self.open() as file:
                 return file.read(self.size)  # no more, even if a zip file has understated it

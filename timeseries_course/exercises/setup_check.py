@@ -1,7 +1,5 @@
 """Lesson 00's check that this machine can run the course."""
 
-from __future__ import annotations
-
 import sys
 from importlib.util import find_spec
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from timeseries_course.exercises.posteriors import DENSITY_TOLERANCE, Posterior
+from timeseries_course.exercises.posteriors import ALLOWED_DENSITY_GAP, Posterior
 from timeseries_course.stan.outline import blocks, code_only, variables
 from timeseries_course.stan.program import Program, load_program
 
@@ -21,7 +21,7 @@ DISTRIBUTION = re.compile(
 )
 NUMBER = re.compile(r"-?[\d.]+")
 LIKELIHOOD = "likelihood"
-SMALLEST_GAP = DENSITY_TOLERANCE / 8  # a wrong density has a part that differs by more than this
+SMALLEST_GAP = ALLOWED_DENSITY_GAP / 8  # a wrong density has a part that differs by more than this
 
 
 def missing_bound(given: Program, right: Program) -> str | None:

@@ -104,7 +104,7 @@ class StanProgram(Exercise):
             diverged = posterior.fit["divergent__"].mean()
             if diverged > 0.005 or table.r_hat.max() > 1.03 or table.ess_bulk.min() < 300:
                 problems = " ".join(posterior.fit.problems)
-                return f"The model is right, but the sampler still struggles. {problems}"
+                return f"The model is right, but it is still hard to sample. {problems}"
         return None
 
     def _same_program(self, given: list[Posterior]) -> str | None:

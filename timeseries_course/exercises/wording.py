@@ -78,7 +78,7 @@ def failure(function: Callable[..., Any], error: Exception) -> str:
 
 def _usual_cause(error: Exception) -> str:
     if isinstance(error, NameError):
-        return f"\nIf {error.name} is spelt rightly, run the cell that defines or imports it."
+        return f"\nIf {error.name} is spelled correctly, run the cell that defines or imports it."
     on_array = isinstance(error, AttributeError) and isinstance(error.obj, np.ndarray)
     if on_array and hasattr(pd.Series, name := str(getattr(error, "name", ""))):
         return f"\n.{name} belongs to pandas, and this is a NumPy array. Wrap it in pd.Series."

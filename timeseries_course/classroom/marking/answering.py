@@ -1,7 +1,5 @@
 """`problem_set`, which a student calls to get their data and record their answers."""
 
-from __future__ import annotations
-
 import html
 import json
 import os

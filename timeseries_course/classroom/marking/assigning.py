@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-import textwrap
+from inspect import cleandoc
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from timeseries_course.classroom.marking.questions import Stan, Text, to_json
 from timeseries_course.classroom.marking.sheets import Row, reference
 from timeseries_course.classroom.renames import with_todays_imports
 from timeseries_course.locations import COURSE
-from timeseries_course.writing import sole_writer
+from timeseries_course.writing import sole_writer, write_whole
 
 SETS = COURSE / "notebooks" / "problem_sets"
 MOST_DRAWS = 1000
@@ -24,7 +24,7 @@ ALONE = "me"  # the id of someone who takes a set with no class
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 HOW_TO = """Keep this notebook beside its `data` folder. Add as many cells as you like, and record each
 answer with its `work.answer` call. That checks the form of an answer, and not whether it is right.
-To change an answer, run its cell again. The data is simulated, and the marks allow for chance."""
+To change an answer, run its cell again. The data is simulated, and the marks allow for its randomness."""
 HAND_IN = """## Hand in
 
 Only what is saved under the cells is marked, so don't clear the outputs. Run the last cell, which
@@ -92,10 +92,12 @@ def assign(name: str, roster: list[Row], folder: Path, alone: bool = False) -> t
         if not alone and with_todays_imports(given) != with_todays_imports(present):
             print(f"{path.name} has changed. This class keeps the version that it was given.")
         listed = {reference(key.setting["assignment"], row["id"]): row for row in roster}
-        joined = _add_students(key, listed, folder)
+        new = {ref: row for ref, row in listed.items() if ref not in key.students}
+        if new:
+            _add_students(key, new, folder)
         if not alone:
             follow_roster(folder, key, listed)
-        return _write_handout(read_key(folder), folder / "handout", alone), joined
+        return _write_handout(read_key(folder), folder / "handout", alone), len(new)
 
 
 def _setting(path: Path) -> dict[str, Any]:
@@ -116,30 +118,26 @@ def _setting(path: Path) -> dict[str, Any]:
     }
 
 
-def _add_students(key: Key, listed: dict[str, Row], folder: Path) -> int:
-    setting = key.setting
-    new = [ref for ref in listed if ref not in key.students]
-    recipe = load_set(setting["source"], setting["name"]) if new else {}
-    for position, ref in enumerate(new, len(key.students)):
-        drawn = setting["shared"] or draw_from(recipe, setting["secret"] + ref)
-        add_to_key(folder, ref, {"position": position, "roster": listed[ref], **drawn})
-    return len(new)
+def _add_students(key: Key, new: dict[str, Row], folder: Path) -> None:
+    recipe = load_set(key.setting["source"], key.setting["name"])
+    for position, (ref, row) in enumerate(new.items(), len(key.students)):
+        drawn = key.setting["shared"] or draw_from(recipe, key.setting["secret"] + ref)
+        add_to_key(folder, ref, {"position": position, "roster": row, **drawn})
 
 
 def _write_handout(key: Key, handout: Path, alone: bool) -> Path:
-    (handout / "data").mkdir(parents=True, exist_ok=True)
     for ref, student in key.students.items():
         for name, text in student["tables"].items():
-            (handout / "data" / f"{ref}-{name}.csv").write_text(text, "utf-8")
+            write_whole(handout / "data" / f"{ref}-{name}.csv", text.encode())
     public = {"format": FORMAT, "assignment": key.setting["assignment"]}
     public["questions"] = [
         {field: saved[field] for field in saved if field not in ("guide", "near_miss")}
         for saved in key.setting["questions"]
     ]
-    (handout / "data" / "questions.json").write_text(json.dumps(public, indent=1), "utf-8")
+    write_whole(handout / "data" / "questions.json", json.dumps(public, indent=1).encode())
     path = handout / f"{key.setting['name']}.ipynb"
     if not path.exists():  # it may hold a learner's work, or an instructor's edits
-        nbformat.write(_notebook(key, alone), path)
+        write_whole(path, nbformat.writes(_notebook(key, alone)).encode())
     return path
 
 
@@ -153,7 +151,7 @@ def _notebook(key: Key, alone: bool) -> nbformat.NotebookNode:
     opening += [f'{name} = work.table("{name}")' for name in key.setting["tables"]]
     cells = [
         new_markdown_cell(
-            f"# {key.setting['title']}\n\n{_prose(key.setting['intro'])}\n\n{HOW_TO}"
+            f"# {key.setting['title']}\n\n{cleandoc(key.setting['intro'])}\n\n{HOW_TO}"
         ),
         new_code_cell("\n".join(opening)),
     ]
@@ -164,7 +162,7 @@ def _notebook(key: Key, alone: bool) -> nbformat.NotebookNode:
         if isinstance(question, Text) and not isinstance(question, Stan):
             blank = '"""\n...\n"""'
         cells += [
-            new_markdown_cell(f"{heading}\n\n{_prose(question.prompt)}\n\n{form}"),
+            new_markdown_cell(f"{heading}\n\n{cleandoc(question.prompt)}\n\n{form}"),
             new_code_cell(""),
             new_code_cell(f'work.answer("{question.name}", {blank})'),
         ]
@@ -173,8 +171,3 @@ def _notebook(key: Key, alone: bool) -> nbformat.NotebookNode:
     else:
         cells += [new_markdown_cell(HAND_IN), new_code_cell("work")]
     return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
-
-
-def _prose(text: str) -> str:
-    first, _, rest = text.partition("\n")
-    return f"{first}\n{textwrap.dedent(rest)}".strip()

@@ -9,12 +9,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from timeseries_course.classroom.marking.key import FORMAT, Key, read_json
+from timeseries_course.classroom.marking.key import Key, read_json, write_json
 from timeseries_course.classroom.marking.marks import column, total
 from timeseries_course.classroom.marking.sheets import Row, as_number, as_text, csv_bytes, read_rows
 from timeseries_course.writing import back_up, write_whole
 
-MARKS, RECORD = "marks.csv", ".marks.json"
+MARKS, MARKS_RECORD = "marks.csv", ".marks.json"
 ALWAYS_OURS = {"id", "status", "out_of", "to_mark", "answered", "file", "note", "ref"}
 CHANGED = "The hand-in has changed since it was marked by hand."
 OLDER_COPY = (
@@ -25,10 +25,10 @@ OLDER_COPY = (
 
 def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
     """Save the fresh rows, with a person's entries laid over them, and return them so."""
-    record: dict[str, Any] = {"format": FORMAT, "written": {}, "entered": {}}
-    if (folder / RECORD).exists():
-        record = read_json(folder / RECORD)
-    record.setdefault("shown", {})  # by stamp, the entries that the row was written with
+    # By stamp, each row as `grade` computed it, and the person's entries that were shown in it.
+    record: dict[str, Any] = {"written": {}, "shown": {}, "entered": {}}
+    if (folder / MARKS_RECORD).exists():
+        record |= read_json(folder / MARKS_RECORD)
     path, automatic = folder / MARKS, {row["ref"]: row for row in fresh}
     others = _take_entries(_saved_rows(path), key, automatic, record)
 
@@ -52,7 +52,7 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
     content = csv_bytes(stamped + others)
     if path.exists() and path.read_bytes() != content:
         back_up(path, folder, MARKS)
-    write_whole(folder / RECORD, json.dumps(record).encode())
+    write_json(folder / MARKS_RECORD, record)
     write_whole(path, content)
     return rows
 
@@ -60,10 +60,10 @@ def update_marks(folder: Path, key: Key, fresh: list[Row]) -> list[Row]:
 def _saved_rows(path: Path) -> list[Row]:
     if not path.exists():
         return []
-    advice = "It may hold your marks, so I have not changed it. Fix it, or move it away."
     try:
         rows = read_rows(path, ["ref"])
     except ValueError as error:
+        advice = "It may hold your marks, so I have not changed it. Fix it, or move it away."
         raise ValueError(f"{str(error).strip()} {advice}") from None
     return [
         {"ref" if name.casefold() == "ref" else name: row[name] for name in row} for row in rows
@@ -72,7 +72,7 @@ def _saved_rows(path: Path) -> list[Row]:
 
 def _impossible_marks(key: Key, student: str, cells: Row) -> list[str]:
     most = {column(question.name): question.points for question in key.questions}
-    most["total"] = sum(most.values())
+    most["total"] = key.out_of
     return [
         f'  id {student}, column {name}: "{cells[name]}" is not a number from 0 to {most[name]}.'
         for name in most

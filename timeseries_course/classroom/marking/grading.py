@@ -16,14 +16,18 @@ from timeseries_course.writing import sole_writer, write_whole
 
 
 def grade(folder: Path, handed_in: Path) -> str:
-    """Add these hand-ins to any earlier ones, write every report, and return the summary."""
+    """Add these hand-ins to any earlier ones, write every report, and say what was found."""
     key = read_key(folder)
     if folder.resolve().is_relative_to(handed_in.resolve()):
         raise ValueError(f"Put the hand-ins in a folder of their own, such as {folder / 'in'}.")
     fresh = list(read_hand_ins(handed_in, key))
     with sole_writer(folder):
         hand_ins = with_earlier_hand_ins(folder, key, str(handed_in.resolve()), fresh)
-        return _write_reports(folder, key, hand_ins)
+        summary = _write_reports(folder, key, hand_ins)
+    return (
+        f"{summary}\nWrote {folder / 'marks.csv'}, and the reports beside it.\n"
+        f"Read {folder / 'written.html'}, enter its marks in marks.csv, and run this again."
+    )
 
 
 def _write_reports(folder: Path, key: Key, hand_ins: list[HandIn]) -> str:
@@ -53,10 +57,9 @@ def _write_reports(folder: Path, key: Key, hand_ins: list[HandIn]) -> str:
 
 def _student_row(key: Key, ref: str, hand_in: HandIn, marks: dict[str, Mark]) -> Row:
     roster = key.students[ref]["roster"]
-    out_of = sum(question.points for question in key.questions)
     status = "dropped" if ref in key.dropped else hand_in.status
     row = {"id": roster["id"]} | {roster_column(name): cell for name, cell in roster.items()}
-    row |= {"status": status, "total": "", "out_of": str(out_of), "to_mark": ""}
+    row |= {"status": status, "total": "", "out_of": str(key.out_of), "to_mark": ""}
     row |= points(key, marks)
     answered = f"{datetime.fromtimestamp(hand_in.time, UTC):%F %T} UTC" if hand_in.time else ""
     row |= {"comment": "", "answered": answered, "file": hand_in.file, "note": hand_in.note}

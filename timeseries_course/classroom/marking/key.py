@@ -25,6 +25,10 @@ class Key:
     def questions(self) -> list[Question]:
         return [from_json(saved) for saved in self.setting["questions"]]
 
+    @property
+    def out_of(self) -> int:
+        return sum(question.points for question in self.questions)
+
 
 def read_key(folder: Path) -> Key:
     if not (folder / "key" / "set.json").is_file():
@@ -42,16 +46,20 @@ def follow_roster(folder: Path, key: Key, listed: dict[str, dict[str, str]]) -> 
     """Note who has been dropped, and take the others' details, but not how their ids are written."""
     rows = {ref: student["roster"] for ref, student in key.students.items()}
     rows |= {ref: row | {"id": rows[ref]["id"]} for ref, row in listed.items() if ref in rows}
-    content = {"format": FORMAT, "rows": rows, "dropped": [r for r in rows if r not in listed]}
-    write_whole(folder / "key" / CLASS_LIST, json.dumps(content).encode(), mode=0o600)
+    dropped = [ref for ref in rows if ref not in listed]
+    write_json(folder / "key" / CLASS_LIST, {"rows": rows, "dropped": dropped})
 
 
 def add_to_key(folder: Path, name: str, content: dict[str, Any]) -> None:
-    place = folder / "key"
-    place.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = place / f"{name}.json"
+    path = folder / "key" / f"{name}.json"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if path.exists():
         raise FileExistsError(f"{path} exists, and a key is never overwritten.")
+    write_json(path, content)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    """So that only its owner can read it."""
     text = json.dumps({"format": FORMAT, **content}, allow_nan=False)
     write_whole(path, text.encode(), mode=0o600)
 

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from timeseries_course.classroom.marking.gradebook import MARKS, RECORD
+from timeseries_course.classroom.marking.gradebook import MARKS, MARKS_RECORD
 from timeseries_course.classroom.marking.hand_ins import HandIn
 from timeseries_course.classroom.marking.key import Key, read_json
 from timeseries_course.classroom.marking.leaderboard import LEADERBOARD
@@ -18,7 +18,9 @@ WRITTEN = re.compile(r"<h3>(.*?)</h3>\n<pre>(.*?)</pre>", re.DOTALL)
 
 
 def hand_ins_from_reports(folder: Path, key: Key) -> list[HandIn]:
-    written = read_json(folder / RECORD)["written"] if (folder / RECORD).exists() else {}
+    if not (folder / MARKS_RECORD).exists():
+        return []
+    written = read_json(folder / MARKS_RECORD)["written"]
     current = _text(folder / MARKS)
     # Of a student's rows with answers, the one in marks.csv, or else the one with the latest.
     stamps = [stamp for stamp in written if written[stamp].get("answered")]

@@ -75,7 +75,7 @@ class Number(Question):
     def mark(self, answer: float, target: Target) -> Mark:
         value, tolerance = target["value"], target["tolerance"]
         detail = f"You gave {_figures(answer, 6)}, and your data supports {_figures(value, 6)}"
-        detail += f", give or take {_figures(tolerance, 2)}." if tolerance else "."
+        detail += f", with a tolerance of {_figures(tolerance, 2)}." if tolerance else "."
         ranges = target.get("also", [])
         for low, high in ranges:
             detail += f" Another sound method gives {_figures(low, 4)} to {_figures(high, 4)}."
@@ -158,14 +158,14 @@ class Quantiles(Question):
         held = np.mean((given[:, 0] <= futures) & (futures <= given[:, 2]))
         detail = (
             f"Your 90% intervals hold {held:.0%} of the futures that your data supports. The "
-            f"score, which charges for misses and for width, is {excess:.0%} worse than the best "
-            f"possible, and {target['allowance']:.0%} is allowed."
+            f"score, which penalises misses and wide intervals, is {excess:.0%} worse than the "
+            f"best possible, and {target['allowance']:.0%} is allowed."
         )
         if excess <= target["allowance"]:
             return Mark(1, "Right.", detail)
         low, median, high = np.quantile(futures, LEVELS, axis=0)
         if np.mean(np.abs(given[:, 1] - median)) > 0.15 * np.mean(high - low):
-            finding = "The centre is off."
+            finding = "The median is too far from the right one."
         elif np.mean(given[:, 2] - given[:, 0]) < np.mean(high - low):
             finding = "The intervals are too narrow."
         else:

@@ -1,13 +1,11 @@
 """Remember the hand-ins of every folder that has been graded, so that late work only adds."""
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from timeseries_course.classroom.marking.hand_ins import HandIn
-from timeseries_course.classroom.marking.key import FORMAT, Key, read_json
+from timeseries_course.classroom.marking.key import Key, read_json, write_json
 from timeseries_course.classroom.marking.migrating import hand_ins_from_reports
-from timeseries_course.writing import write_whole
 
 RECEIVED = ".hand-ins.json"
 
@@ -22,8 +20,7 @@ def with_earlier_hand_ins(folder: Path, key: Key, source: str, fresh: list[HandI
     kept = [old for old in earlier if not _is_replaced(old, source, fresh)]
     # A folder with no answers at all was probably named by mistake, so it leaves no trace.
     saved = [*kept, *fresh] if any(one.time for one in fresh) else kept
-    content = {"format": FORMAT, "hand_ins": [asdict(one) for one in saved]}
-    write_whole(folder / RECEIVED, json.dumps(content).encode(), mode=0o600)
+    write_json(folder / RECEIVED, {"hand_ins": [asdict(one) for one in saved]})
     return kept + fresh
 
 
@@ -49,5 +46,5 @@ def latest(own: list[HandIn]) -> HandIn:
         one.file if one.source == chosen.source else Path(one.source, one.file).as_posix()
         for one in others
     ]
-    note = f"Marked the latest. {'The same' if alike else 'Different'} answers are in "
+    note = f"Marked the latest file. {'The same' if alike else 'Different'} answers are in "
     return replace(chosen, status="doubled", note=f"{note}{', '.join(files)}. {chosen.note}")

@@ -27,8 +27,7 @@ def feedback(key: Key, ref: str, marks: dict[str, Mark], row: Row | None = None)
     student, automatic = key.students[ref], points(key, marks)
     row = row or automatic
     lines = [key.setting["title"], f"Id: {student['roster']['id']}"]
-    so_far = row.get("total") or total(key, row)
-    lines.append(f"Total: {so_far} of {sum(question.points for question in key.questions)}")
+    lines.append(f"Total: {row.get('total') or total(key, row)} of {key.out_of}")
     if not all(row[name] for name in automatic):
         lines.append("That leaves out the questions with a ?, which a person must mark.")
     for number, question in enumerate(key.questions, 1):

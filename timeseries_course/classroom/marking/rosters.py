@@ -48,7 +48,7 @@ def read_roster(path: Path, chosen: str | None, known: Collection[str]) -> tuple
             )
         if reference("", student) in seen:
             raise ValueError(
-                f"{path.name} has the id {student} twice, leading zeros and capitals aside."
+                f"{path.name} has the id {student} twice. Leading zeros and capitals are ignored."
             )
         seen.add(reference("", student))
         kept = [name for name in row if not (is_export and CANVAS_MARKS.search(name))]
