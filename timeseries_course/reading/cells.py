@@ -14,7 +14,7 @@ import pandas as pd
 
 from timeseries_course.reading.refusal import Refusal
 
-MAX_MEGABYTES = 20
+MAX_FILE_MB = 20
 MAX_CELLS = 5_000_000
 MAX_ROWS = 200_000
 EXCEL_ROWS = 2**20
@@ -31,7 +31,7 @@ class Grid(NamedTuple):
 def read_grid(path: Path, sheet: str | None) -> Grid:
     if not path.is_file():
         raise ValueError(f"There is no file {path}. A relative path starts from {Path.cwd()}.")
-    _require(path.stat().st_size <= MAX_MEGABYTES * 1e6, f"{MAX_MEGABYTES} MB")
+    _require(path.stat().st_size <= MAX_FILE_MB * 1e6, f"{MAX_FILE_MB} MB")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise ValueError(f"A {path.suffix} file cannot be read. Save it as .xlsx or .csv.")
     rows, separator = (_workbook(path, sheet), "") if zipfile.is_zipfile(path) else _text(path)
@@ -96,7 +96,7 @@ def _workbook(path: Path, sheet: str | None) -> Rows:
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        _require(unpacked <= 3 * MAX_MEGABYTES * 1e6, f"{3 * MAX_MEGABYTES} MB unpacked")
+        _require(unpacked <= 3 * MAX_FILE_MB * 1e6, f"{3 * MAX_FILE_MB} MB unpacked")
         # openpyxl warns of styles and page headers that it ignores, and so do we.
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = load_workbook(file, read_only=True, data_only=True)

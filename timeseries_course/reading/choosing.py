@@ -7,7 +7,7 @@ import pandas as pd
 from timeseries_course.reading import numbers
 from timeseries_course.reading.layout import Table
 from timeseries_course.reading.refusal import Arguments, Refusal
-from timeseries_course.reading.spellings import YEAR
+from timeseries_course.reading.spellings import YYYY
 
 
 def pick_rows(table: Table, where: Arguments) -> pd.DataFrame:
@@ -32,9 +32,7 @@ def pick_column(table: Table, name: str, where: Arguments, can_count: bool) -> s
     """The heading of the values, or None if the rows are to be counted."""
     if name or table.was_wide:
         heading = table.column(name or "value")
-        if can_count and heading in table.date_columns:
-            return None
-        return heading
+        return None if can_count and heading in table.date_columns else heading
     spare = table.rows.drop(columns=[*table.date_columns, *map(table.column, where)])
     numeric = [heading for heading in spare if numbers.holds_numbers(spare[heading].head(5000))]
     if can_count:  # a short run of values could go up by one by chance
@@ -58,8 +56,8 @@ def pick_column(table: Table, name: str, where: Arguments, can_count: bool) -> s
 
 
 def require_one_kind_of_date(table: Table, text: pd.Series) -> None:
-    years = text.str.fullmatch(YEAR)
-    if years.any() and not text.str.fullmatch(YEAR + r"([.,]\d+)?").all():
+    years = text.str.fullmatch(YYYY)
+    if years.any() and not text.str.fullmatch(YYYY + r"([.,]\d+)?").all():
         finer = text[~years].iloc[-1]
         pattern = "".join("?" if letter.isdigit() else letter for letter in finer)
         if "Q" not in finer.upper():

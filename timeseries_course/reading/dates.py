@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from timeseries_course.reading.refusal import Refusal
-from timeseries_course.reading.spellings import ORDERS, YEAR, format_of, readings
+from timeseries_course.reading.spellings import ORDERS, YYYY, as_dates, format_of
 from timeseries_course.series.dates import DAY, on_regular_dates
 from timeseries_course.series.set_aside import set_aside_in
 
@@ -37,7 +37,7 @@ def split_clock(text: pd.Series, date_format: str | None) -> pd.DataFrame:
 
 
 def is_date(text: pd.Series, date_format: str | None) -> pd.Series:
-    return readings(split_clock(text, date_format).day, date_format).notna().any(axis=1)
+    return as_dates(split_clock(text, date_format).day, date_format).notna().any(axis=1)
 
 
 def spell_serials(text: pd.Series) -> pd.Series:
@@ -59,7 +59,7 @@ def settle_dates(
 ) -> tuple[pd.Series, str, bool]:
     """The dates, how they were read, and whether times with a zone became UTC, unless `local`."""
     parts = split_clock(text, date_format)
-    options = readings(parts.day, date_format)
+    options = as_dates(parts.day, date_format)
     complete = options.dropna(axis=1)
     if complete.empty:
         raise not_dates(text[options[options.count().idxmax()].isna()])
@@ -105,7 +105,7 @@ def _likeliest(options: pd.DataFrame) -> str:
         doubt = "could be " + " or ".join(str(way.name) for way in ways)
     elif written.str.fullmatch(r"\D+\d\d").all() and not _could_be_months(days):
         doubt = "seem to have no full year. If so, add the year"
-    elif written.str.fullmatch(YEAR + r"\W0?[1-4]").all() and days.dt.month.max() == 4 < len(days):
+    elif written.str.fullmatch(YYYY + r"\W0?[1-4]").all() and days.dt.month.max() == 4 < len(days):
         doubt = "could be quarters or months"
         choices = {"If they are quarters": {"date_format": f"%Y{example[4]}%q"}} | choices
     else:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from timeseries_course.reading.cells import Grid
 from timeseries_course.reading.dates import is_date, spell_serials
-from timeseries_course.reading.numbers import is_missing
-from timeseries_course.reading.spellings import MONTHS, YEAR, in_english
+from timeseries_course.reading.numbers import as_numbers, is_missing
+from timeseries_course.reading.spellings import MONTHS, YYYY, in_english
 
 SAMPLE_ROWS = 120
 DATE_HEADING = r"(?i)date|dat(?:a|um)\b|time|year|month|period|title|unix|epoch"
@@ -31,7 +31,7 @@ PARTS = {
 class Table:
     rows: pd.DataFrame  # text, under the file's headings and numbered by its lines
     date_columns: list[str]
-    others: pd.DataFrame  # the titles and footers, under the same headings
+    other_lines: list[int]  # the titles and footers
     has_header: bool = True
     was_wide: bool = False
 
@@ -73,17 +73,13 @@ def find_table(grid: Grid, date_names: list[str], date_format: str | None, name:
             "If the rows are only numbered, take the column with pd.read_csv(path)['name'] instead."
         )
     is_comment = cells[0].str.startswith("#") & ~is_dated
-    rows = cells[~is_comment].loc[is_dated.idxmax() : is_dated[::-1].idxmax()]
+    is_data = _data_rows(cells, position, is_dated)
+    rows = cells[~is_comment].loc[is_data.idxmax() : is_data[::-1].idxmax()]
     header = _find_header(cells.loc[: rows.index[0] - 1], rows, position, name)
     _require_rows_to_fit(grid, rows, header)
     headings = _headings(header, cells.shape[1])
-    others = cells[~cells.index.isin([*rows.index, header.name])]
-    return Table(
-        rows.set_axis(headings, axis=1),
-        [headings[position]],
-        others.set_axis(headings, axis=1),
-        has_header=not header.empty,
-    )
+    others = list(cells.index.difference([*rows.index, header.name or 0]))
+    return Table(rows.set_axis(headings, axis=1), [headings[position]], others, not header.empty)
 
 
 def complete_dates(table: Table, date_names: list[str]) -> pd.Series:
@@ -98,7 +94,7 @@ def complete_dates(table: Table, date_names: list[str]) -> pd.Series:
     parts = {heading: _part(table, heading) for heading in table.rows}
     if len(date_names) < 2:
         needed = ["hour", "minute"]
-        if text.str.fullmatch(YEAR).all():
+        if text.str.fullmatch(YYYY).all():
             coarse = [part for part in ("month", "week", "quarter") if part in parts.values()]
             needed = coarse[:1] + (["day", *needed] if "month" in coarse else [])
         more = [heading for part in needed for heading in parts if parts[heading] == part]
@@ -155,6 +151,16 @@ def _date_position(sample: pd.DataFrame, dated: np.ndarray, names: list[str], va
         if candidates.any():
             return int(candidates.argmax())
     return 0
+
+
+def _data_rows(cells: pd.DataFrame, position: int, is_dated: pd.Series) -> pd.Series:
+    """The dated rows, and any beside them whose faulty date could pass for a title or a footer."""
+    nearly_dated = ~is_dated & cells[position].str.match(r"\d...|[^\W\d]{1,9}\W*\d\d+$")
+    others = cells[nearly_dated].drop(columns=position).stack().astype(object)
+    with_numbers = as_numbers(others).dropna(how="all").index.get_level_values(0)
+    could_be_data = is_dated | cells.index.isin(with_numbers)
+    runs = (~could_be_data).cumsum()
+    return could_be_data & runs.isin(runs[is_dated])
 
 
 def _find_header(above: pd.DataFrame, rows: pd.DataFrame, position: int, name: str) -> pd.Series:
@@ -231,5 +237,6 @@ def _unpivot(cells: pd.DataFrame, line: int, date_format: str | None) -> Table:
     for heading in ["date", *rows.columns[:-2]]:
         if is_date(rows[heading].head(10 * SAMPLE_ROWS), date_format).mean() >= 0.5:
             rows = rows[rows[heading].str.contains(r"\d|^$")]  # not a row of means or totals
-            return Table(rows, [heading], cells.drop(index=[line, *rows.index]), was_wide=True)
+            others = list(cells.index.difference([line, *rows.index]))
+            return Table(rows, [heading], others, was_wide=True)
     raise ValueError(f"The headings on line {line} need years, and rows of values below them.")

@@ -9,7 +9,7 @@ from timeseries_course.reading.refusal import Refusal
 
 MISSING = ["", ".", "..", "...", "-", "--", "---", "–", "—", "?", ":", "na", "n/a", "n.a.", "#n/a"]
 MISSING += ["nan", "null", "none", "missing"]
-REWRITES = {
+NUMBER_REWRITES = {
     r"[$€£¥₹%]|(?<=\d)[*#]$": "",  # units, and the flags of footnotes
     r"^\s+|\s+$": "",
     "−": "-",
@@ -18,12 +18,12 @@ REWRITES = {
 }
 
 
-def readings(text: pd.Series) -> pd.DataFrame:
+def as_numbers(text: pd.Series) -> pd.DataFrame:
     """The numbers under each decimal mark, with NaN where a cell doesn't fit."""
     codes, distinct = text.factorize()
     cells = pd.Series(distinct, dtype=object)
     dressed = cells.str.contains(r"[^\d.,]")
-    for spelling, plain in REWRITES.items():
+    for spelling, plain in NUMBER_REWRITES.items():
         cells[dressed] = cells[dressed].str.replace(spelling, plain, regex=True)
     found = {}
     for decimal, thousands in [(".", ","), (",", ".")]:
@@ -40,12 +40,12 @@ def is_missing(text: pd.Series) -> pd.Series:
 
 def holds_numbers(text: pd.Series) -> bool:
     present = text[~is_missing(text)].head(200)
-    return readings(present).count().max() > len(present) / 2
+    return as_numbers(present).count().max() > len(present) / 2
 
 
 def marks_shown(table: pd.DataFrame) -> set[str]:
     """The decimal marks that some cell, such as 0,11% or 8.73M, leaves in no doubt."""
-    options = readings(
+    options = as_numbers(
         pd.Series(table.head(200).to_numpy().ravel(), dtype=object).str.rstrip("KMB")
     )
     return set(options[options.count(axis=1) == 1].dropna(axis=1, how="all"))
@@ -57,7 +57,7 @@ def settle_numbers(
     """The column's numbers, and notes on anything that was decided."""
     codes = pd.Series([str(code) for code in missing or []], dtype=object)
     present = ~(is_missing(text) | text.isin(codes))
-    options = readings(text)[[decimal] if decimal else [".", ","]]
+    options = as_numbers(text)[[decimal] if decimal else [".", ","]]
     fitting = list(options[present].dropna(axis=1))
     if not present.any():
         raise ValueError("That column has no values. Choose another with column=.")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 
 from timeseries_course.reading import choosing, layout, numbers
 from timeseries_course.reading.cells import read_grid
-from timeseries_course.reading.dates import not_dates, settle_dates
+from timeseries_course.reading.dates import settle_dates
 from timeseries_course.reading.refusal import Arguments, Refusal
 from timeseries_course.reading.totals import add_up
 from timeseries_course.series.dates import on_regular_dates, spell
@@ -64,37 +65,20 @@ def read_series(
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     if not isinstance(where, dict | None):
         raise ValueError(f"where pairs headings with cells, as {{'Store': 1}}, not {where!r}.")
-    given: Arguments = {
-        "column": column,
-        "date_column": date_column,
-        "date_format": date_format,
-        "decimal": decimal,
-        "sheet": sheet,
-        "where": where,
-        "total": total,
-        "missing": None if missing is None else _as_list(missing),
-    }
+    missing = None if missing is None else _as_list(missing)
+    call = SimpleNamespace(**locals())
     try:
-        return _read(Path(path).expanduser(), **given)
+        return _read(call)
     except Refusal as refusal:
-        raise ValueError(refusal.explain(str(path), given)) from None
+        raise ValueError(refusal.explain(**vars(call))) from None
 
 
-def _read(
-    path: Path,
-    column: str | None,
-    date_column: str | Sequence[str] | None,
-    date_format: str | None,
-    decimal: str | None,
-    sheet: str | None,
-    where: Arguments | None,
-    total: str | None,
-    missing: list | None,
-) -> pd.Series:
-    name = "" if column is None else str(column).strip()
-    date_names = [str(part) for part in _as_list(date_column or [])]
+def _read(call: SimpleNamespace) -> pd.Series:
+    date_format, where, total, missing = call.date_format, call.where, call.total, call.missing
+    name = "" if call.column is None else str(call.column).strip()
+    date_names = [str(part) for part in _as_list(call.date_column or [])]
     codes = [code for code in missing or [] if isinstance(code, str)]
-    grid = read_grid(path, sheet)
+    grid = read_grid(Path(call.path).expanduser(), call.sheet)
     table = layout.find_table(grid, date_names, date_format, name)
     table.rows = choosing.pick_rows(table, where or {})
 
@@ -102,7 +86,7 @@ def _read(
     unwanted = text.isin(codes)
     if not total and 0 < text.duplicated().mean() < 0.1:
         unwanted |= table.rows.duplicated()  # the odd row pasted twice
-    left_out = sorted({*table.others.index, *text.index[unwanted]})
+    left_out = sorted({*table.other_lines, *text.index[unwanted]})
     table.rows, text = table.rows[~unwanted], text[~unwanted]
     if len(text) < 3:
         raise ValueError(f"A series needs at least 3 rows, and this has {len(text)}.")
@@ -120,9 +104,8 @@ def _read(
         values = pd.Series(1.0, text.index)
     else:
         presumed = _presumed_mark(table, text, grid.separator)
-        values, more = numbers.settle_numbers(table.rows[heading], decimal, presumed, missing)
+        values, more = numbers.settle_numbers(table.rows[heading], call.decimal, presumed, missing)
         notes += more
-        _require_no_stray_data(table, heading, codes)
     rows = pd.Series(
         values.to_numpy(), pd.DatetimeIndex(dates), name=heading or "rows"
     ).sort_index()
@@ -151,17 +134,6 @@ def _presumed_mark(table: layout.Table, dates: pd.Series, separator: str) -> str
         return shown.pop()
     is_continental = separator not in ("", ",", " ") or dates.iloc[0].count(".") == 2
     return None if is_continental else "."
-
-
-def _require_no_stray_data(table: layout.Table, heading: str, codes: list[str]) -> None:
-    """A first or last row with a faulty date must not pass for a title or a footer."""
-    if table.was_wide:
-        return
-    labels = table.others[table.date_columns[0]]
-    has_number = numbers.readings(table.others[heading]).notna().any(axis=1)
-    stray = has_number & labels.str.match(r"\d|[^\W\d]{1,9}\W*\d\d+$") & ~labels.isin(codes)
-    if stray.any():
-        raise not_dates(labels[stray])
 
 
 def _on_calendar(rows: pd.Series, text: pd.Series, total: str | None) -> pd.Series:

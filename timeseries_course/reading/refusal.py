@@ -12,7 +12,7 @@ class Refusal(ValueError):
         super().__init__(cause)
         self.ways_out = ways_out
 
-    def explain(self, path: str, given: Arguments) -> str:
+    def explain(self, path: object, **given: Any) -> str:
         lines = [str(self)]
         for purpose, changes in self.ways_out.items():
             arguments = given | changes
@@ -21,5 +21,5 @@ class Refusal(ValueError):
             if changes.get("where") and given["where"]:
                 arguments["where"] = given["where"] | changes["where"]
             named = [f"{name}={value!r}" for name, value in arguments.items() if value is not None]
-            lines.append(f"{purpose}:\n    read_series({', '.join([repr(path), *named])})")
+            lines.append(f"{purpose}:\n    read_series({', '.join([repr(str(path)), *named])})")
         return "\n".join(lines)

@@ -9,7 +9,7 @@ import pandas as pd
 
 LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs"]
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-YEAR = r"(?:1[5-9]|2[01])\d\d"
+YYYY = r"(?:1[5-9]|2[01])\d\d"
 # Formats are matched after every separator has become one space. %q is a quarter.
 PLAIN = ["%Y %m %d", "%Y %m", "%Y", "%Y %b", "%b %Y", "%m %Y", "%b %y", "%d %b %Y", "%b %d %Y"]
 PLAIN += ["%Y %b %d", "%d %b %y", "%b %d %y", "%Y q%q"]
@@ -18,7 +18,7 @@ ORDERS = {
     "month first": ["%m %d %Y", "%m %d %y"],
     "year first": ["%y %m %d"],
 }
-REWRITES = {
+DATE_REWRITES = {
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(?:st|nd|rd|th|er)\b|\bde\b": "",
     f"({'|'.join(MONTHS)})": r" \1 ",
     r"^(\d{4})\W*m?(\d\d)$|^(\d{4})\W*m(\d)$": r"\1\3 \2\4",  # 202001, 2020M01
@@ -29,7 +29,7 @@ REWRITES = {
 }
 
 
-def readings(days: pd.Series, date_format: str | None) -> pd.DataFrame:
+def as_dates(days: pd.Series, date_format: str | None) -> pd.DataFrame:
     """A column for each way to read the days, with NaT where a cell doesn't fit."""
     codes, distinct = days.factorize()
     text = in_english(pd.Series(distinct, dtype=object))
@@ -81,7 +81,7 @@ def format_of(day: str, meaning: pd.Timestamp) -> str:
 
 def _usual_readings(text: pd.Series) -> dict[str, pd.Series]:
     words = text
-    for spelling, plain in REWRITES.items():
+    for spelling, plain in DATE_REWRITES.items():
         words = words.str.replace(spelling, plain, regex=True)
     words = words.str.strip()
     plain_dates = by_formats(words, PLAIN).fillna(_weeks(words))
@@ -89,12 +89,12 @@ def _usual_readings(text: pd.Series) -> dict[str, pd.Series]:
         name: plain_dates.fillna(by_formats(words[plain_dates.isna()], formats))
         for name, formats in ORDERS.items()
     }
-    years = text[text.str.fullmatch(YEAR + r"([.,]\d+)?")].str.replace(",", ".").astype(float)
+    years = text[text.str.fullmatch(YYYY + r"([.,]\d+)?")].str.replace(",", ".").astype(float)
     months = np.floor(12 * years + 0.25).astype(int)  # 1949.08 is February
     found["decimal years"] = by_formats(
         (months // 12 * 100 + months % 12 + 1).astype(str), ["%Y%m"]
     )
-    spans = text.str.extract(rf"^({YEAR})[-/–](?:\d\d)?(\d\d)$").dropna().astype(int)
+    spans = text.str.extract(rf"^({YYYY})[-/–](?:\d\d)?(\d\d)$").dropna().astype(int)
     starts = spans[0][(spans[0] + 1) % 100 == spans[1]]
     found["fiscal years, by their first"] = by_formats(starts.astype(str), ["%Y"])
     return found
@@ -102,7 +102,7 @@ def _usual_readings(text: pd.Series) -> dict[str, pd.Series]:
 
 def _weeks(words: pd.Series) -> pd.Series:
     """Week 1 holds 4 January. ISO's weeks start on Monday, and the CDC's on Sunday."""
-    weeks = words.str.extract(rf"^({YEAR}) w([0-4]?\d|5[0-3])$").dropna()
+    weeks = words.str.extract(rf"^({YYYY}) w([0-4]?\d|5[0-3])$").dropna()
     fourth = pd.to_datetime(weeks[0] + "-01-04", format="%Y-%m-%d")
     later = 7 * (weeks[1].astype(int) - 1)
     iso = fourth + pd.to_timedelta(later - fourth.dt.day_of_week, "D")

@@ -3,8 +3,6 @@
 A calendar is an even grid, less the slots that usually have no row, such as nights and weekends.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
