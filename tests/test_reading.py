@@ -271,7 +271,11 @@ QUESTIONS = {
     "bad date": (table([*MONTHS, "2020-13", "2020-05"]), "Line 5: '2020-13'", [("2020-05-01", 47)]),
     "bad last date": (table([*MONTHS, "2020-O4"]), "Line 5: '2020-O4'", [("2020-03-01", 33)]),
     "bad first date": (table(["2019-1Z", *MONTHS]), "Line 2: '2019-1Z'", [("2020-03-01", 36)]),
-    "repeat": (table([*MONTHS, "2020-03"]), "line 4 is repeated, on line 5", [("2020-03-01", 46)]),
+    "repeat": (
+        table([*MONTHS, "2020-03"]),
+        "line 4 is repeated, on line 5",
+        [("2020-03-01", 46), ("2020-03-01", 33.5), ("2020-03-01", 34)],
+    ),
     "years and quarters": (
         table(["2017", "2018", "2019", "2020 Q1", "2020 Q2", "2020 Q3"]),
         "mix frequencies",
@@ -280,12 +284,12 @@ QUESTIONS = {
     "long": (
         table(MONTHS * 2, SHOPS, "d,shop,n"),
         "many series.*shop",
-        [("2020-03-01", 6), ("2020-03-01", 21)],
+        [("2020-03-01", 21), ("2020-03-01", 6), ("2020-03-01", 21)],
     ),
     "wide": (
         "land,2017,2018,2019\nPeru,1,2,3\nChad,4,5,6",
         "many series.*land",
-        [("2019-01-01", 6), ("2019-01-01", 21)],
+        [("2019-01-01", 21), ("2019-01-01", 6), ("2019-01-01", 21)],
     ),
     "columns": (table(MONTHS, ["1,2"] * 3, "d,a,b"), "from 'a', 'b'", [("2020-03-01", 3)]),
     "censored": (table(MONTHS, [3, "<1", 4]), "Line 3: '<1'", [("2020-03-01", 7)]),
@@ -299,7 +303,11 @@ QUESTIONS = {
         "Line 3: -200",
         [("2020-03-01", 7), ("2020-03-01", -193)],
     ),
-    "events": (table(EVENTS, [5, 9, 2, 7]), "unevenly", [("2020-01-04", 23)]),
+    "events": (
+        table(EVENTS, [5, 9, 2, 7]),
+        "unevenly",
+        [("2020-01-04", 23), ("2020-01-04", 16), ("2020-01-04", 20)],
+    ),
     "no numbers": (table(MONTHS, ["tea"] * 3), "plain numbers", [("2020-03-01", 3)]),
     "Sundays": (table(WORKDAYS_AND_SUNDAYS, [1] * 54), "3 rows", [("2022-03-14", 51)]),
 }
@@ -311,7 +319,7 @@ def test_each_suggested_call_works(read, name):
     with pytest.raises(ValueError, match=cause) as refusal:
         read(text)
     results = [eval(call) for call in calls_in(refusal)]
-    assert [(str(y.index[-1].date()), round(y.sum(), 2)) for y in results] == answers
+    assert [(str(y.index[-1].date()), round(np.nansum(y), 2)) for y in results] == answers
 
 
 def test_a_suggested_call_keeps_the_earlier_arguments(read):
@@ -357,3 +365,128 @@ def test_the_series_knows_whether_its_times_became_utc(tmp_path, zone, first):
     (path := tmp_path / "hours.csv").write_text("\n".join(["time,load", *rows]))
     y = read_series(path)
     assert y.attrs["in UTC"] is bool(zone) and f"{y.index[0]:%H:%M}" == first
+
+
+def long_file(wide):
+    rows = wide.rename_axis(index="date", columns="shop").unstack().dropna().rename("sales")
+    return rows.to_csv()
+
+
+def shops(frequency="MS", periods=24):
+    dates = pd.date_range("2021-01-01", periods=periods, freq=frequency)
+    values = np.random.default_rng(0).normal(100, 10, (periods, 3)).round(2)
+    return pd.DataFrame(values, dates, ["York", "Leeds", "007"])
+
+
+def assert_same_table(result, expected):
+    assert list(result) == list(expected) and list(result.index) == list(expected.index)
+    assert_allclose(result, expected)
+
+
+@settings(max_examples=8)
+@given(st.sampled_from(["D", "B", "W-FRI", "MS", "h"]), st.integers(0, 10**6))
+def test_a_long_file_becomes_a_table(read, frequency, seed):
+    rng, wide = np.random.default_rng(seed), shops(frequency, 60)
+    wide.iloc[: rng.integers(30), 1:] = NAN
+    wide.iloc[rng.integers(40, 60) :, 0] = NAN
+    wide.iloc[rng.integers(1, 59, 3)] = NAN
+    result = read(long_file(wide), by="Shop")
+    assert_same_table(result, wide)
+    assert result.index.freq is not None and "in 3 series" in result.attrs["reading"]
+
+
+BAD_SERIES = {
+    "not a number": table(["2021-01-01", "2021-02-01"], [1, "closed"], ""),
+    "not a date": table(["2021-01-01", "soon", "2021-03-01"], header=""),
+    "repeated": table(["2021-01-01"] * 2, header=""),
+    "-999 looks like a code": table(shops().index[:4].date, [5, -999, 6, 7], ""),
+    "no values": table(["2021-01-01"], ["NA"], ""),
+    "different calendar": table(pd.date_range("2021", "2022-12").date, header=""),
+    "2121": table(["2021-01-01", "2021-02-01", "2121-03-01"], header=""),
+}
+
+
+@pytest.mark.parametrize("cause", BAD_SERIES)
+def test_one_bad_series_does_not_stop_the_rest(read, cause):
+    text = long_file(shops()).rstrip() + BAD_SERIES[cause].replace("\n", "\nHull,")
+    result = read(text, by="shop")
+    assert_same_table(result, shops())
+    assert re.search(f"Left out the series 'Hull'.*{cause}", result.attrs["reading"])
+
+
+def test_a_shop_that_opens_at_weekends_keeps_them(read):
+    wide = shops("D", 70)
+    wide.iloc[wide.index.day_of_week > 4, 1:] = NAN
+    assert_same_table(read(long_file(wide), by="shop"), wide)
+
+
+def test_a_fault_of_most_series_is_refused_with_its_remedy(read):
+    cells = [f"{shop},{item},{n}" for n, (shop, item) in enumerate(["ax", "ay", "bx", "by"])]
+    text = table(np.repeat(MONTHS, 4), cells * 3, "d,shop,item,n")
+    with pytest.raises(ValueError, match="'shop' and 'item'") as refusal:
+        read(text, by="shop")
+    assert eval(calls_in(refusal)[0]).sum().to_dict() == {
+        "a / x": 0,
+        "a / y": 3,
+        "b / x": 6,
+        "b / y": 9,
+    }
+    assert read(text, by="shop", where={"item": "y"}).sum().to_dict() == {"a": 3, "b": 9}
+    assert read(text, by="shop", total="M").sum().to_dict() == {"a": 3, "b": 15}
+
+
+def test_a_table_that_is_nearly_all_gaps_is_refused(read):
+    days = pd.date_range("2000", periods=4500).date
+    with pytest.raises(ValueError, match="4,500 series of 4,500 periods are over the limit"):
+        read(table(days, header="date,receipt"), by="receipt", total="D")
+
+
+def till():
+    rng, days = np.random.default_rng(0), pd.date_range("2023", "2024-12-31")
+    log = pd.DataFrame({"date": days.repeat(2), "item": rng.choice(["tea", "jam"], 2 * len(days))})
+    log = log.assign(year=log.date.dt.year, price=rng.uniform(1, 9, len(log)).round(2))
+    return log[(log.item == "tea") | log.date.between("2023-02", "2024-11-30")]
+
+
+@pytest.mark.parametrize("how", ["sum", "mean", "last"])
+def test_each_series_of_a_log_runs_to_the_ends_of_the_file(read, how):
+    log, options = till(), {"column": "price", "total": "M", "how": how}
+    expected = log.groupby([pd.Grouper(key="date", freq="MS"), "item"]).price.agg(how).unstack()
+    expected = {"sum": expected.fillna(0), "mean": expected, "last": expected.ffill()}[how]
+    text = log.to_csv(index=False)
+    assert_same_table(read(text, by="item", **options), expected[["tea", "jam"]])
+    assert_allclose(read(text, where={"item": "jam"}, **options), expected.jam)
+    assert_allclose(read(text, where={"item": "jam", "year": 2024}, **options), expected.jam[12:])
+
+
+def test_daily_sales_that_stop_are_zeros_but_readings_that_stop_are_gaps(read):
+    wide = shops("D", 120)
+    wide.loc["2021-04":, "York"] = NAN
+    for values, april in [(wide.round(), 0), (wide, NAN), (wide.round() % 3, NAN)]:
+        y = read(long_file(values), where={"shop": "York"}, total="M")
+        assert_allclose(y, [*values.York.resample("MS").sum()[:3], april])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_balance_stays_as_it_was_on_a_day_with_no_row(read, order):
+    days = ["2024-06-03", "2024-06-03", "2024-06-04", "2024-06-04", "2024-06-07"]
+    y = read(table(days[::order], [30, 50, 45, 20, 60][::order]), total="D", how="last")
+    assert y.tolist() == [50, 20, 20, 20, 60] and "2 periods with no row" in y.attrs["reading"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"how": "last"}, "needs a period"),
+        ({"total": "M", "how": "max"}, "how must be"),
+        ({"total": "often"}, "total must be"),
+        ({"total": "Y"}, "fewer than 3 periods"),
+        ({"total": "s"}, "over 1,000,000 periods"),
+        ({"decimal": ";"}, "decimal must be"),
+        ({"where": "a"}, "where must be"),
+        ({"by": "shop"}, "no column called 'shop'"),
+    ],
+)
+def test_a_bad_argument_is_named(read, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(table(MONTHS), **options)

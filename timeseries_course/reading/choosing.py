@@ -10,12 +10,12 @@ from timeseries_course.reading.refusal import Arguments, Refusal
 from timeseries_course.reading.spellings import YYYY
 
 
-def pick_rows(table: Table, where: Arguments) -> pd.DataFrame:
-    """The rows whose cells are as `where` says. Failing any that are, * and ? are wildcards."""
-    rows = table.rows
+def match_rows(table: Table, where: Arguments) -> pd.DataFrame:
+    """For each heading in `where`, which rows match. If none does, * and ? are wildcards."""
+    matches = pd.DataFrame(index=table.rows.index)
     for name, wanted in where.items():
-        cells = rows[table.column(name)]
-        labels = pd.Series(cells.unique())
+        cells = table.rows[table.column(name)]
+        labels = pd.Series(cells[matches.all(axis=1)].unique())
         found = labels[(labels == str(wanted)) | (pd.to_numeric(labels, errors="coerce") == wanted)]
         if found.empty:
             found = labels[[fnmatchcase(label, str(wanted)) for label in labels]]
@@ -24,16 +24,33 @@ def pick_rows(table: Table, where: Arguments) -> pd.DataFrame:
                 f"No row has {wanted!r} under {name!r}, which holds {labels.tolist()[:20]}.",
                 {"To read the first": {"where": {name: labels[0]}}},
             )
-        rows = rows[cells.isin(found)]
-    return rows
+        matches[name] = cells.isin(found)
+    return matches
 
 
-def pick_column(table: Table, name: str, where: Arguments, can_count: bool) -> str | None:
+def dates_covered(dates: pd.Series, matches: pd.DataFrame) -> pd.Series:
+    """All the file's dates, unless `where` chose a stretch of time, as {"Year": 2024} does."""
+    covered = dates.notna()
+    for _, match in matches.items():
+        if not dates[~match].between(dates[match].min(), dates[match].max()).any():
+            covered &= match
+    return dates[covered]
+
+
+def series_names(table: Table, by: list[str]) -> pd.Series:
+    """The series to which each row belongs, such as "Leeds" or "Leeds / tea"."""
+    labels = table.rows[[table.column(name) for name in by]].to_numpy()
+    return pd.Series([" / ".join(row) for row in labels], table.rows.index, object)
+
+
+def pick_column(
+    table: Table, rows: pd.DataFrame, name: str, labels: list[str], can_count: bool
+) -> str | None:
     """The heading of the values, or None if the rows are to be counted."""
     if name or table.was_wide:
         heading = table.column(name or "value")
         return None if can_count and heading in table.date_columns else heading
-    spare = table.rows.drop(columns=[*table.date_columns, *map(table.column, where)])
+    spare = rows.drop(columns=[*table.date_columns, *map(table.column, labels)])
     numeric = [heading for heading in spare if numbers.holds_numbers(spare[heading].head(5000))]
     if can_count:  # a short run of values could go up by one by chance
         numeric = [h for h in numeric if spare[h].nunique() < 20 or not _numbers_the_rows(spare[h])]
@@ -72,37 +89,48 @@ def require_one_kind_of_date(table: Table, text: pd.Series) -> None:
         )
 
 
-def repeated_dates(table: Table, dates: pd.Series) -> Refusal:
-    """Why dates repeat: the table holds many series, or it is a log."""
+def repeated_dates(table: Table, own: pd.DataFrame, by: list[str]) -> Refusal:
+    """Why the dates of these rows repeat: they are many series, or they are a log."""
+    dates, cells = own.date, table.rows.iloc[own.place]
     repeats = dates[dates == dates[dates.duplicated()].iloc[0]]
     cause = f"The date of line {repeats.index[0]} is repeated, on line {repeats.index[1]}."
-    rows, kept, where = table.rows, dates, {}
+    rows, kept, where = cells, dates, {}
     for heading in rows.columns.difference(table.date_columns, sort=False):
         same = rows[heading] == rows[heading].iloc[0]
-        is_label = table.rows[heading].nunique() <= len(dates) / 3
+        is_label = cells[heading].nunique() <= len(dates) / 3
         if is_label and not same.all() and not kept.is_unique:
             where[heading] = rows[heading].iloc[0]
             rows, kept = rows[same], kept[same]
-    ways_out: dict[str, Arguments] = {}
-    if kept.is_unique and len(kept) >= max(3, dates.nunique() / 2):
-        cause += f" The file holds many series, told apart by {' and '.join(map(repr, where))}."
-        ways_out["To read the first"] = {"where": where}
-    else:
+    if not kept.is_unique or len(kept) < max(3, dates.nunique() / 2):
         cause += " Keep one row for each date, or list all the parts of the date in date_column=."
-    period = period_for(dates)
-    return Refusal(cause, ways_out | {"To add up the rows of each period": {"total": period}})
+        return Refusal(cause, ways_to_combine(dates))
+    by = [*by, *where]
+    cause += f" The file holds many series, told apart by {' and '.join(map(repr, by))}."
+    ways_out: dict[str, Arguments] = {
+        "To read them all, with a column for each": {"by": by if len(by) > 1 else by[0]},
+        "To read the first": {"where": where},
+        "To add them up": {"total": _period_for(dates)},
+    }
+    return Refusal(cause, ways_out)
 
 
-def period_for(dates: pd.Series) -> str:
+def ways_to_combine(dates: pd.Series) -> dict[str, Arguments]:
+    """The ways to make one value of each period's rows. Only the user knows which is right."""
+    total = {"total": _period_for(dates)}
+    return {
+        "For amounts such as sales, to add up each period's rows": total,
+        "For measurements such as temperatures, to take their mean": total | {"how": "mean"},
+        "For a level such as a balance, to take the last row": total | {"how": "last"},
+    }
+
+
+def _period_for(dates: pd.Series) -> str:
     """A `total` that suits these dates."""
-    distinct = dates.drop_duplicates().sort_values()
-    steps = distinct.diff().dropna() / pd.Timedelta(hours=1)
+    steps = dates.drop_duplicates().sort_values().diff().dropna() / pd.Timedelta(hours=1)
     if (steps == 1).mean() > 0.9:
         return "h"
-    for period, hours in [("Y", 24 * 365), ("Q", 24 * 89), ("M", 24 * 28), ("W", 24 * 7)]:
-        if steps.median() >= hours:
-            return period
-    return "D"
+    lengths = {"Y": 24 * 365, "Q": 24 * 89, "M": 24 * 28, "W": 24 * 7}
+    return next((period for period, hours in lengths.items() if steps.median() >= hours), "D")
 
 
 def _numbers_the_rows(text: pd.Series) -> bool:

@@ -57,20 +57,21 @@ def spell_serials(text: pd.Series) -> pd.Series:
 def settle_dates(
     text: pd.Series, date_format: str | None, local: bool
 ) -> tuple[pd.Series, str, bool]:
-    """The dates, how they were read, and whether times with a zone became UTC, unless `local`."""
+    """The dates, how they were read, and whether times with a zone became UTC, unless `local`.
+
+    A cell that does not fit the way in which most are written is NaT.
+    """
     parts = split_clock(text, date_format)
     options = as_dates(parts.day, date_format)
-    complete = options.dropna(axis=1)
-    if complete.empty:
-        raise not_dates(text[options[options.count().idxmax()].isna()])
-    if date_format:
-        dates, how = complete[date_format], ""
-    else:
-        way = _likeliest(complete.set_axis(parts.day)[~parts.day.duplicated().to_numpy()])
-        dates = complete[way]
-        all_agree = all(dates.equals(complete.get(order)) for order in ORDERS)
-        how = "" if all_agree else f" ({way})"
-    if parts.clock.nunique() > 1:
+    fits = options[options.count().idxmax()].notna()
+    way, how = date_format or options.columns[0], ""
+    if fits.any() and not date_format:
+        complete = options[fits].dropna(axis=1).set_axis(parts.day[fits])
+        way = _likeliest(complete[~complete.index.duplicated()])
+        if not all(complete[way].equals(complete.get(order)) for order in ORDERS):
+            how = f" ({way})"
+    dates = options[way]
+    if parts.clock[fits].nunique() > 1:
         since_midnight, zone = _clock_times(parts.clock)
         dates = dates + since_midnight
         if zone.any() and not local and dates.drop_duplicates().diff().abs().median() < 0.9 * DAY:
@@ -78,12 +79,14 @@ def settle_dates(
     return dates, how, False
 
 
-def not_dates(text: pd.Series) -> Refusal:
-    return Refusal(
-        f"Line {text.index[0]}: {text.iloc[0]!r} is not a date like the others. Correct it, or say "
-        "how all the dates are written, as in date_format='%d/%m/%Y'.",
-        {"To leave out such rows": {"missing": text.unique().tolist()[:20]}},
-    )
+def require_dates(rows: pd.DataFrame) -> None:
+    odd = rows.written[rows.date.isna()]
+    if len(odd):
+        raise Refusal(
+            f"Line {odd.index[0]}: {odd.iloc[0]!r} is not a date like the others. Correct it, or say "
+            "how all the dates are written, as in date_format='%d/%m/%Y'.",
+            {"To leave out such rows": {"missing": odd.unique().tolist()[:20]}},
+        )
 
 
 def _likeliest(options: pd.DataFrame) -> str:
@@ -131,12 +134,8 @@ def _clock_times(clocks: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The time since midnight, and the minutes by which its zone is ahead of UTC."""
     distinct = pd.Series(clocks.unique(), clocks.unique())
     parts = distinct.str.lower().str.extract(CLOCK)
-    if parts.hour.hasnans:
-        odd = parts.hour.isna().idxmax()
-        line = (clocks == odd).idxmax()
-        raise ValueError(f"Line {line}: {odd!r} is not a time of day. Write it as 23:59.")
     number = parts.drop(columns=["half", "sign"]).astype(float).fillna(0)
     hour = number.hour.where(parts.half.isna(), number.hour % 12 + 12 * (parts.half == "pm"))
-    seconds = 3600 * hour + 60 * number.minute + number.second
+    seconds = (3600 * hour + 60 * number.minute + number.second).where(parts.hour.notna())
     zone = (60 * number.hours + number.minutes) * np.where(parts.sign == "-", -1, 1)
     return pd.to_timedelta(clocks.map(seconds), "s").dt.round("us"), clocks.map(zone)

@@ -82,8 +82,10 @@ def find_table(grid: Grid, date_names: list[str], date_format: str | None, name:
     return Table(rows.set_axis(headings, axis=1), [headings[position]], others, not header.empty)
 
 
-def complete_dates(table: Table, date_names: list[str]) -> pd.Series:
-    """The text of each row's date, from the columns named or else those that complete it."""
+def complete_dates(
+    table: Table, date_names: list[str], chosen: pd.Series, series: pd.Series
+) -> pd.Series:
+    """The text of each row's date, from the columns named or those that the chosen rows need."""
     if date_names:
         table.date_columns = [table.column(name) for name in date_names]
     first, *more = table.date_columns
@@ -91,15 +93,16 @@ def complete_dates(table: Table, date_names: list[str]) -> pd.Series:
     text = table.rows[first]
     if re.fullmatch(PARTS["week"], first.lower()):
         text = text.str.replace(r"^(\d{4})\W?(\d\d?)$", r"\1-W\2", regex=True)
-    parts = {heading: _part(table, heading) for heading in table.rows}
+    parts = {heading: _part(table, chosen, heading) for heading in table.rows}
     if len(date_names) < 2:
         needed = ["hour", "minute"]
-        if text.str.fullmatch(YYYY).all():
+        if text[chosen].str.fullmatch(YYYY).all():
             coarse = [part for part in ("month", "week", "quarter") if part in parts.values()]
             needed = coarse[:1] + (["day", *needed] if "month" in coarse else [])
         more = [heading for part in needed for heading in parts if parts[heading] == part]
     for heading in more:
-        if heading != first and (len(date_names) > 1 or text.duplicated().any()):
+        repeats = (series + "\n" + text)[chosen].duplicated().any()
+        if heading != first and (len(date_names) > 1 or repeats):
             cells = table.rows[heading]
             if parts[heading] in ("quarter", "week"):
                 cells = parts[heading][0] + cells.str.lstrip("QqWw")
@@ -108,9 +111,10 @@ def complete_dates(table: Table, date_names: list[str]) -> pd.Series:
     return text
 
 
-def _part(table: Table, heading: str) -> str:
+def _part(table: Table, chosen: pd.Series, heading: str) -> str:
     """Which part of a date a column holds, by its heading or else by its cells."""
-    cells = in_english(table.rows[heading].head(1000).drop_duplicates())
+    column = table.rows[heading][chosen]
+    cells = in_english(column.head(1000).drop_duplicates())
     if cells.str.rstrip(".").isin(MONTHS).all():
         return "month"
     if cells.str.fullmatch("q[1-4]").all():
@@ -121,9 +125,9 @@ def _part(table: Table, heading: str) -> str:
         return ""
     if not table.has_header:
         spans = {(1, 12): "month", (1, 31): "day", (0, 23): "hour"}
-        numbers = pd.to_numeric(pd.Series(table.rows[heading].unique()), errors="coerce")
+        numbers = pd.to_numeric(pd.Series(column.unique()), errors="coerce")
         position = list(table.rows).index(heading)
-        if position == 1 and table.rows.iloc[:, 0].nunique() == 1 and numbers.max() <= 12:
+        if position == 1 and table.rows.iloc[:, 0][chosen].nunique() == 1 and numbers.max() <= 12:
             return "month"  # a part of one year
         return spans.get((numbers.min(), numbers.max()), "") if position < 4 else ""
     return next((part for part in PARTS if re.fullmatch(PARTS[part], heading.lower())), "")

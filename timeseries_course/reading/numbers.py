@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from timeseries_course.reading.refusal import Refusal
+from timeseries_course.reading.report import Report
 
 MISSING = ["", ".", "..", "...", "-", "--", "---", "–", "—", "?", ":", "na", "n/a", "n.a.", "#n/a"]
 MISSING += ["nan", "null", "none", "missing"]
@@ -43,33 +44,27 @@ def holds_numbers(text: pd.Series) -> bool:
     return as_numbers(present).count().max() > len(present) / 2
 
 
-def marks_shown(table: pd.DataFrame) -> set[str]:
-    """The decimal marks that some cell, such as 0,11% or 8.73M, leaves in no doubt."""
-    options = as_numbers(
-        pd.Series(table.head(200).to_numpy().ravel(), dtype=object).str.rstrip("KMB")
-    )
-    return set(options[options.count(axis=1) == 1].dropna(axis=1, how="all"))
+def presumed_mark(table: pd.DataFrame, date: str, separator: str) -> str | None:
+    """The decimal mark for a column such as 1.234. Another cell, such as 8,73M, may show it."""
+    cells = pd.Series(table.head(200).to_numpy().ravel(), dtype=object).str.rstrip("KMB")
+    options = as_numbers(cells)
+    shown = options[options.count(axis=1) == 1].dropna(axis=1, how="all").columns
+    if len(shown) == 1 and separator:
+        return shown[0]
+    is_continental = separator not in ("", ",", " ") or date.count(".") == 2
+    return None if is_continental else "."
 
 
 def settle_numbers(
-    text: pd.Series, decimal: str | None, presumed: str | None, missing: list | None
-) -> tuple[pd.Series, list[str]]:
-    """The column's numbers, and notes on anything that was decided."""
+    text: pd.Series, decimal: str | None, presumed: str | None, missing: list | None, report: Report
+) -> pd.DataFrame:
+    """Each `cell`, its `value` under the mark that fits most cells, and whether it `is_odd`."""
     codes = pd.Series([str(code) for code in missing or []], dtype=object)
-    present = ~(is_missing(text) | text.isin(codes))
-    options = as_numbers(text)[[decimal] if decimal else [".", ","]]
+    options = as_numbers(text.mask(text.isin(codes), ""))[[decimal] if decimal else [".", ","]]
+    present = options[options.count().idxmax()].notna()
     fitting = list(options[present].dropna(axis=1))
-    if not present.any():
-        raise ValueError("That column has no values. Choose another with column=.")
-    if not fitting:
-        odd = text[present & options[options.count().idxmax()].isna()]
-        raise Refusal(
-            f"Line {odd.index[0]}: {odd.iloc[0]!r} is not a number like the others. Replace it, and "
-            "any like it, with a number.",
-            {"To take them as gaps": {"missing": odd.unique().tolist()[:20]}},
-        )
     mark = presumed if presumed in fitting else fitting[0]
-    values = options[mark].where(present)
+    values = options[mark]
     in_doubt = present & (options[fitting[0]] != options[fitting[-1]])
     # 950 and then 1.020 is more likely a mark for thousands than a thousandfold fall.
     collapses = values[~in_doubt].abs().median() > 50 * values[in_doubt].abs().median()
@@ -79,15 +74,27 @@ def settle_numbers(
             "decimals or thousands.",
             {f"If it is {options[m][in_doubt].iloc[0]:.12g}": {"decimal": m} for m in fitting},
         )
+    is_odd = values.isna() & ~(is_missing(text) | text.isin(codes))
     values = values.mask(values.isin(pd.to_numeric(codes, errors="coerce")))
-    if missing != []:
-        _require_no_code(values.dropna())
     marked = values.notna() & (in_doubt | text.str.contains(r"[^-\d.]"))
-    notes = [
-        f"Read {cell!r} as {value:.12g}, and others likewise."
-        for cell, value in zip(text[marked].head(1), values[marked])
-    ]
-    return values, notes
+    for cell, value in zip(text[marked].head(1), values[marked]):
+        report.notes.append(f"Read {cell!r} as {value:.12g}, and others likewise.")
+    return pd.DataFrame({"cell": text, "value": values, "is_odd": is_odd})
+
+
+def require_numbers(rows: pd.DataFrame, missing: list | None) -> None:
+    """Each cell of one series must be a number, or be known to stand for no value."""
+    odd = rows.cell[rows.is_odd]
+    if len(odd):
+        raise Refusal(
+            f"Line {odd.index[0]}: {odd.iloc[0]!r} is not a number like the others. Replace it, and "
+            "any like it, with a number.",
+            {"To take them as gaps": {"missing": odd.unique().tolist()[:20]}},
+        )
+    if not rows.value.count():
+        raise ValueError("The column has no values in these rows. Choose another with column=.")
+    if missing != []:
+        _require_no_code(rows.value.dropna())
 
 
 def _require_no_code(values: pd.Series) -> None:

@@ -9,12 +9,13 @@ from types import SimpleNamespace
 import pandas as pd
 
 from timeseries_course.reading import choosing, layout, numbers
+from timeseries_course.reading.aligning import on_one_calendar
 from timeseries_course.reading.cells import read_grid
-from timeseries_course.reading.dates import settle_dates
+from timeseries_course.reading.dates import is_date, require_dates, settle_dates
 from timeseries_course.reading.refusal import Arguments, Refusal
-from timeseries_course.reading.totals import add_up
-from timeseries_course.series.dates import on_regular_dates, spell
-from timeseries_course.series.set_aside import Reasons, set_aside, set_aside_in
+from timeseries_course.reading.report import Report
+from timeseries_course.reading.totals import by_period
+from timeseries_course.series.dates import spell
 
 
 def read_series(
@@ -26,9 +27,11 @@ def read_series(
     decimal: str | None = None,
     sheet: str | None = None,
     where: Arguments | None = None,
+    by: str | Sequence[str] | None = None,
     total: str | None = None,
+    how: str | None = None,
     missing: Sequence[float | str] | None = None,
-) -> pd.Series:
+) -> pd.Series | pd.DataFrame:
     """One column of a CSV, TSV or xlsx file, oldest first, with NaN for any period that is absent.
 
     The result's `attrs["reading"]` says what was read, decided and left out.
@@ -49,8 +52,13 @@ def read_series(
         The name of the sheet, if a workbook has several.
     where
         The rows to keep, as {"Store": 1}, if the file holds many series.
+    by
+        The heading that tells many series apart, as "Store", or a list of such headings. The
+        result is then a DataFrame with a column for each series.
     total
         A period, "h", "D", "W", "M", "Q" or "Y", by which to add up the values or count the rows.
+    how
+        What `total` takes from the rows of a period: their "sum" (the default), "mean" or "last".
     missing
         The codes that stand for no value, as [-200]. A date listed here has its row left out.
 
@@ -64,7 +72,11 @@ def read_series(
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     if not isinstance(where, dict | None):
-        raise ValueError(f"where pairs headings with cells, as {{'Store': 1}}, not {where!r}.")
+        raise ValueError(f"where must be a dictionary, such as {{'Store': 1}}, not {where!r}.")
+    if how not in (None, "sum", "mean", "last"):
+        raise ValueError(f"how must be 'sum', 'mean' or 'last', not {how!r}.")
+    if how and not total:
+        raise ValueError(f"how={how!r} needs a period as well, such as total='D' for each day.")
     missing = None if missing is None else _as_list(missing)
     call = SimpleNamespace(**locals())
     try:
@@ -73,99 +85,80 @@ def read_series(
         raise ValueError(refusal.explain(**vars(call))) from None
 
 
-def _read(call: SimpleNamespace) -> pd.Series:
-    date_format, where, total, missing = call.date_format, call.where, call.total, call.missing
+def _read(call: SimpleNamespace) -> pd.Series | pd.DataFrame:
+    """`call` holds the arguments of `read_series`."""
+    grid = read_grid(Path(call.path).expanduser(), call.sheet)
     name = "" if call.column is None else str(call.column).strip()
     date_names = [str(part) for part in _as_list(call.date_column or [])]
-    codes = [code for code in missing or [] if isinstance(code, str)]
-    grid = read_grid(Path(call.path).expanduser(), call.sheet)
-    table = layout.find_table(grid, date_names, date_format, name)
-    table.rows = choosing.pick_rows(table, where or {})
+    table = layout.find_table(grid, date_names, call.date_format, name)
+    report = Report(table.other_lines)
+    rows, covered = _dated_rows(table, date_names, call, report)
 
-    text = layout.complete_dates(table, date_names)
-    unwanted = text.isin(codes)
-    if not total and 0 < text.duplicated().mean() < 0.1:
-        unwanted |= table.rows.duplicated()  # the odd row pasted twice
-    left_out = sorted({*table.other_lines, *text.index[unwanted]})
-    table.rows, text = table.rows[~unwanted], text[~unwanted]
-    if len(text) < 3:
-        raise ValueError(f"A series needs at least 3 rows, and this has {len(text)}.")
-    choosing.require_one_kind_of_date(table, text)
-    dates, how, in_utc = settle_dates(text, date_format, local=bool(total))
-    if not (total or dates.is_unique):
-        raise choosing.repeated_dates(table, dates)
-    clearest = len(dates) - 1 - dates.dt.day.iloc[::-1].argmax()  # a 31 shows which is the day
-    notes = [f"Read the date {text.iloc[clearest]!r} as {spell(dates.iloc[clearest])}{how}."]
-    if not dates.is_monotonic_increasing:
-        notes.append("Sorted the rows, oldest first.")
+    labels = [*(call.where or {}), *_as_list(call.by or [])]
+    can_count = bool(call.total) and call.how in (None, "sum")
+    cells = table.rows.iloc[rows.place]
+    heading = choosing.pick_column(table, cells, name, labels, can_count)
+    text = cells[heading] if heading else pd.Series("1", cells.index, object)
+    beside = cells.drop(columns=table.date_columns)
+    presumed = numbers.presumed_mark(beside, rows.written.iloc[0], grid.separator)
+    rows = rows.assign(**numbers.settle_numbers(text, call.decimal, presumed, call.missing, report))
+    rows = report.sound(rows, lambda own: numbers.require_numbers(own, call.missing))
 
-    heading = choosing.pick_column(table, name, where or {}, can_count=bool(total))
-    if heading is None:
-        values = pd.Series(1.0, text.index)
+    if call.total:
+        taken = f"Took the {call.how or 'sum'} of {heading!r} from" if heading else "Counted the"
+        report.notes.append(f"{taken} {len(rows):,} rows, by the period {call.total!r}.")
+        values = by_period(rows, covered, call.total, call.how or "sum", report)
     else:
-        presumed = _presumed_mark(table, text, grid.separator)
-        values, more = numbers.settle_numbers(table.rows[heading], call.decimal, presumed, missing)
-        notes += more
-    rows = pd.Series(
-        values.to_numpy(), pd.DatetimeIndex(dates), name=heading or "rows"
-    ).sort_index()
+        values = on_one_calendar(rows, report)
+    result = values.rename_axis(index="date", columns=None)
+    if not call.by:
+        result = result.iloc[:, 0].rename(heading or "rows")
+    result.attrs["in UTC"] = report.in_utc
+    result.attrs["reading"] = report.describe(result, heading or "rows", grid.cells)
+    return result
 
-    incomplete: Reasons = {}
-    if total:
-        verb = "Counted the" if heading is None else f"Added up {heading!r} over"
-        notes.append(f"{verb} {len(rows):,} rows, by the period {total!r}.")
-        rows, incomplete, more = add_up(rows, total)
-        notes += more
-    y = _on_calendar(rows, text.set_axis(dates), total).rename_axis("date")
-    set_aside(y, incomplete)
-    y.attrs["in UTC"] = in_utc
-    y.attrs["reading"] = _report(y, notes, grid.cells.loc[left_out])
-    return y
+
+def _dated_rows(
+    table: layout.Table, date_names: list[str], call: SimpleNamespace, report: Report
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The chosen rows, and the dates that the file covers.
+
+    A row has its `place` in the table, the name of its `series`, its date as `written`, and `date`.
+    """
+    matches = choosing.match_rows(table, call.where or {})
+    chosen = matches.all(axis=1)
+    series = choosing.series_names(table, _as_list(call.by or []))
+    written = layout.complete_dates(table, date_names, chosen, series)
+    rows = pd.DataFrame({"series": series, "written": written}).assign(place=range(len(written)))
+
+    unwanted = written.isin(call.missing or [])
+    if not call.total and 0 < rows[chosen].duplicated(["series", "written"]).mean() < 0.1:
+        unwanted |= table.rows.duplicated()  # the odd row pasted twice
+    report.left_out += list(rows.index[chosen & unwanted])
+    chosen &= ~unwanted
+    if chosen.sum() < 3:
+        raise ValueError(f"A series needs at least 3 rows, and this has {chosen.sum()}.")
+    choosing.require_one_kind_of_date(table, written[chosen])
+
+    # A total also needs the other series' dates, since they show where the file starts and ends.
+    needed = chosen
+    if call.total and call.where:
+        needed = chosen | (is_date(written, call.date_format) & ~unwanted)
+    dates, manner, report.in_utc = settle_dates(written[needed], call.date_format, bool(call.total))
+    rows = rows[needed].assign(date=dates)[chosen[needed]]
+
+    def require_sound_dates(own: pd.DataFrame) -> None:
+        require_dates(own)
+        if not (call.total or own.date.is_unique):
+            raise choosing.repeated_dates(table, own, _as_list(call.by or []))
+
+    rows = report.sound(rows, require_sound_dates)
+    clearest = rows.iloc[-1 - rows.date.dt.day.iloc[::-1].argmax()]  # a 31 shows which is the day
+    report.notes.append(f"Read the date {clearest.written!r} as {spell(clearest.date)}{manner}.")
+    if not (call.by or rows.date.is_monotonic_increasing):
+        report.notes.append("Sorted the rows, oldest first.")
+    return rows, choosing.dates_covered(dates, matches[needed])
 
 
 def _as_list(items: object) -> list:
     return pd.Series(items, dtype=object).tolist()
-
-
-def _presumed_mark(table: layout.Table, dates: pd.Series, separator: str) -> str | None:
-    """The decimal mark for a column such as 1.234, which fits both."""
-    shown = numbers.marks_shown(table.rows.drop(columns=table.date_columns))
-    if len(shown) == 1 and separator:
-        return shown.pop()
-    is_continental = separator not in ("", ",", " ") or dates.iloc[0].count(".") == 2
-    return None if is_continental else "."
-
-
-def _on_calendar(rows: pd.Series, text: pd.Series, total: str | None) -> pd.Series:
-    """The rows on regular dates. Only the odd stray is left out without asking."""
-    try:
-        y = on_regular_dates(rows)
-    except ValueError as error:
-        if total:
-            raise
-        period = choosing.period_for(rows.index.to_series())
-        raise Refusal(
-            str(error), {"If the rows are events, to add up": {"total": period}}
-        ) from None
-    strays = list(set_aside_in(y))
-    if not total and rows.count() - y.count() > max(1, 0.02 * len(rows)):
-        raise Refusal(
-            f"{len(strays)} rows, from {spell(strays[0])} on, fall where the series usually has none.",
-            {"To leave them out": {"missing": text[strays].tolist()}},
-        )
-    return y
-
-
-def _report(y: pd.Series, notes: list[str], left_out: pd.DataFrame) -> str:
-    span = f"from {spell(y.index[0])} to {spell(y.index[-1])}"
-    frequency = f"at frequency {y.index.freqstr}" if y.index.freq else "at the usual times only"
-    lines = [f"Read {y.count():,} values of {y.name!r}, {span}, {frequency}.", *notes]
-    lines.append(f"Periods with no value: {y.isna().sum():,}.")
-    if pd.isna(y.iloc[-1]):
-        lines.append("The last rows have no value, and a forecast will start after them.")
-    lines += [f"Set aside {spell(date)}: {why}." for date, why in set_aside_in(y).items()]
-    for line, row in left_out.head(20).iterrows():
-        lines.append(f"Left out line {line}: {' '.join(row).strip()[:70]}")
-    if len(left_out) > 20:
-        lines.append(f"Left out {len(left_out) - 20:,} more lines.")
-    return "\n".join(lines)

@@ -13,6 +13,6 @@ def set_aside_in(y: object) -> Reasons:
     return dict(getattr(y, "attrs", {}).get(ATTRIBUTE, {}))
 
 
-def set_aside(y: pd.Series, reasons: Reasons) -> None:
+def set_aside(y: pd.Series | pd.DataFrame, reasons: Reasons) -> None:
     """Add to the record. A row that is in it already keeps its reason."""
     y.attrs[ATTRIBUTE] = reasons | set_aside_in(y)
