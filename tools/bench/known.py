@@ -40,7 +40,7 @@ def measure(reported: bool = True, methods: list[str] = METHODS) -> Table:
             results.append((case.kind, method, ratio, coverage(quantiles, futures)))
     table = pd.DataFrame(results, columns=["kind", "method", "loss", "coverage"])
     means = table.groupby(["kind", "method"]).mean().unstack().loc[table.kind.unique()]
-    losses, coverages = means.loss, means.coverage
+    losses, coverages = means.loss.copy(), means.coverage.copy()
     losses.loc["all"], coverages.loc["all"] = np.exp(np.log(losses).mean()), coverages.mean()
     return [
         {"Process": kind}
