@@ -8,6 +8,7 @@ from pytest import approx
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from helpers import datasets, fit_structural, kalman_filter, kalman_smoother, state_space
+from timeseries_course.statespace.checks import model_problems
 from timeseries_course.statespace.likelihood import Likelihood
 from timeseries_course.statespace.models import TRENDS
 from timeseries_course.statespace.observations import Observations
@@ -231,3 +232,42 @@ class TestFits:
         y = wave[:300] + np.random.default_rng(0).normal(size=300)
         ahead = fit_structural(y, "level", 52.18).forecast(30)
         assert_allclose(ahead.summary().q50, wave[300:], atol=0.8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("relative", "absolute", "sign"), [(0.03, 0, "larger"), (0, 5, "too low")])
+def test_exponential_growth_is_reported_unless_it_is_logged(relative, absolute, sign, seed):
+    noise = np.random.default_rng(seed).normal(size=120)
+    y = 100 * np.exp(0.04 * np.arange(120) + relative * noise) + absolute * noise
+    assert any(sign in problem for problem in fit_structural(y).forecast(12).problems)
+    if relative:  # and so the logs follow the model
+        assert fit_structural(y, log=True).forecast(12).problems == []
+
+
+def problems_of(residuals):
+    return model_problems(AIR, AIR.to_numpy()[:, None], pd.Series(residuals))
+
+
+def test_white_noise_is_seldom_taken_for_a_pattern():
+    rng = np.random.default_rng(0)
+    alarms = [problems_of(rng.normal(size=n)) for n in [5, 12, 30, 100, 1000] * 200]
+    assert sum(map(bool, alarms)) <= 7  # three tests of 1 in 1,000 each, or fewer
+
+
+@pytest.mark.parametrize(
+    ("latest", "reported"),
+    [
+        (np.tile([1.9, -1.9], 50), ""),
+        (np.tile([2.1, -2.1], 50), "last 100 one-step errors are much larger"),
+        (np.tile([0.1, -0.1], 50), ""),
+        (np.r_[np.tile([4, -4], 40), np.tile([0.5, -0.5], 10)], ""),
+        (np.full(75, -0.4), "last 75 one-step forecasts were too high"),
+        (np.full(150, 0.3), "last 150 one-step forecasts were too low"),
+        (np.full(150, 0.25), ""),
+        ([5.9], ""),
+        ([-30], "is 30 standard deviations"),
+    ],
+)
+def test_each_pattern_in_the_residuals_has_one_sentence(latest, reported):
+    problems = problems_of(np.r_[np.tile([1, -1], 150)[len(latest) :], latest])
+    assert [reported in problem for problem in problems] == ([True] if reported else [])

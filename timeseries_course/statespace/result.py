@@ -30,7 +30,7 @@ from timeseries_course.statespace.structure import Structure, observed_sum
 FORECAST_PATHS, COMPONENT_PATHS = 4000, 1000
 LONG_SERIES = 500  # beyond this, drawing the past is the cost, so four futures share each one
 MAX_MODEL_HORIZON = 5000
-CHECKED_VALUES = 1000  # a forecast looks for wild residuals among the latest
+CHECKED_VALUES = 1000  # a forecast examines only the latest residuals
 
 
 class StructuralFit:
@@ -103,7 +103,8 @@ class StructuralFit:
     def forecast(self, horizon: int, regressors: Values = None) -> Forecast:
         """Draw 4,000 paths of future observations, in the data's own units.
 
-        The result's `problems` also report an absurd interval or a wild residual.
+        The result's `problems` also report an absurd interval, a wild residual, and recent one-step
+        errors that are one-sided or growing.
 
         Parameters
         ----------
