@@ -50,6 +50,27 @@ def test_the_density_that_check_uses_is_confirmed_too():
     assert_allclose(logs, -((y[:, None, None] - m) ** 2).sum(axis=(0, 2)) / 2)
 
 
+@pytest.mark.parametrize(
+    ("kind", "shape"),
+    [
+        ("matrix[2, n]", (2, 3)),
+        ("array[2] vector[n]", (2, 3)),
+        ("array[2] row_vector[n]", (2, 3)),
+        ("array[2, n] int", (2, 3)),
+        ("array[2] matrix[4, n]", (2, 4, 3)),
+    ],
+)
+def test_a_table_that_is_passed_the_wrong_way_round_is_refused(kind, shape):
+    text = f"""data {{ int n;
+      {kind} X; }}
+    parameters {{ real mu; }} model {{ mu ~ normal(0, 1); }}
+    generated quantities {{ {kind} seen = X; }}"""
+    X = np.arange(np.prod(shape)).reshape(shape)
+    assert_allclose(sample(text, {"n": 3, "X": X}, draws=4, engine="stanli")["seen"][0], X)
+    with pytest.raises(StanError, match="(?s)wrong way round.*X is given with shape.*line 2"):
+        sample(text, {"n": 3, "X": X.swapaxes(-1, -2)})
+
+
 def test_the_setup_check_shows_that_known_faults_are_caught():
     ready, findings = setup_report()
     assert ready and "caught two known faults" in findings
@@ -87,6 +108,7 @@ def test_a_program_that_cannot_be_checked_is_refused_without_pystan(monkeypatch)
         ),
         ("y ~ normal(rep_vector(mu, n), 3) T[0, ];", lambda mu: 5 * stats.norm.logsf(0, mu, 3)),
         ("{y[1], y[2]} ~ normal(mu, 3); target += -square(y[3:5] - mu) / 18;", np.zeros_like),
+        ("target += log_mix(0.2, normal_lpdf(y | mu, 3), normal_lpdf(y | mu, 3));", np.zeros_like),
         ('profile("a; {") { target += normal_lupdf(y | /* ~ ; */ mu, 3); }', np.zeros_like),
     ],
 )
@@ -108,7 +130,7 @@ def test_each_way_to_add_to_the_density_is_confirmed_without_a_compile(statement
     ],
 )
 def test_a_branch_on_a_draw_is_told_from_one_on_the_data(generated, on_a_draw):
-    text = program("real hinge(real x) { if (x > 0) return x; return 0; }", generated=generated)
+    text = program("real hinge(real y) { if (y > 0) return y; return 0; }", generated=generated)
     assert branches_on_a_draw(text, "generated quantities") == on_a_draw
 
 

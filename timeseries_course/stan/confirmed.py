@@ -16,12 +16,12 @@ from timeseries_course.stan.explaining import cannot_run
 from timeseries_course.stan.program import Program
 from timeseries_course.stan.serving import tell
 from timeseries_course.stan.stanli_model import Model, cause_of, listening, syntax_error
-from timeseries_course.stan.twin import LINE_MARK, twin_of
+from timeseries_course.stan.twin import LINE_MARK, twin_of, with_shapes
 
 Result = TypeVar("Result")
 # stanli raises RuntimeError for everything, so its words are all that tell the kinds apart.
 LACKS = re.compile(r"unsupported|not supported|not implemented|op holds|compile.time|no compiled")
-ALWAYS_A_FAULT = re.compile(r"index|size|dimension|bounds")
+ALWAYS_A_FAULT = re.compile(r"index|size|shape|dimension|bounds")
 PASSES = "PARTITION REROLL CSE INPLACE CONSTFOLD FILL_SINK ISLAND COLLAPSE COPY_PROP"
 OPTIMISER_OFF = {f"STANLI_NO_{name}": "1" for name in PASSES.split()}
 # The ways to build a model, in the order in which they are tried: how a loop that has run too long
@@ -29,8 +29,8 @@ OPTIMISER_OFF = {f"STANLI_NO_{name}": "1" for name in PASSES.split()}
 ANNOUNCE = "print({0}); reject({0});"
 BUILDS = [
     (ANNOUNCE, {}),
-    ("break;", OPTIMISER_OFF),
-    ("break;", OPTIMISER_OFF | {"STANLI_STRUCTURED_LOOPS": "1"}),
+    ("print({0}); break;", OPTIMISER_OFF),
+    ("print({0}); break;", OPTIMISER_OFF | {"STANLI_STRUCTURED_LOOPS": "1"}),
 ]
 MOST_PRINTED = 200  # lines from a program's own print statements
 
@@ -39,16 +39,16 @@ class Trial:
     """One program on one data set. Raises StanError if the twin shows that the program is faulty."""
 
     def __init__(self, program: Program, data: dict[str, np.ndarray], seed: int) -> None:
-        self.program, self.data, self.seed = program, data, seed
+        self.program, self.data, self.seed = program, with_shapes(program.text, data), seed
         self.text = with_loops_limited(program.text, data, ANNOUNCE)
         self.lines_printed = 0
         if not catches_known_faults():
             self._cannot_check("the check does not work on this machine")
         if syntax_error(twin_text := twin_of(self.text), []):
-            self._cannot_check("it may use an _lp function, target() or jacobian +=")
+            self._cannot_check("it uses a rare part of Stan, such as an _lp function or target()")
         try:
             with listening(self.stop_if_endless):
-                self.twin = Model(twin_text, data, seed)
+                self.twin = self.model(twin_text)
         except RuntimeError as error:
             cause = cause_of(error)
             if LACKS.search(str(error)):

@@ -40,9 +40,11 @@ def branches_on_a_draw(text: str, block: str) -> bool:
     """Whether a condition in the block, or in a function that it uses, may differ between draws."""
     code, functions = outline.contents(text, block), outline.contents(text, "functions")
     defined = re.findall(r"(\w+?)(?:_lp[dm]f)?\s*\([^()]*\)\s*\{", functions)
+    fixed = {*outline.variables(text, "data"), *outline.variables(text, "transformed data")}
     if any(re.search(rf"\b{name}", code) for name in set(defined) - {"for", "if", "while"}):
         code += functions
-    fixed = {*outline.variables(text, "data"), *outline.variables(text, "transformed data")}
+        # A function's own variables may have the same names as the data.
+        fixed -= set(re.findall(r"(?:real|vector|matrix)(?:\[.*?\])?\s+(\w+)", functions))
     fixed |= outline.loop_counters(code)
     conditions = [_before(code, mark.start()) for mark in re.finditer(r"\?", code)]
     for head in re.finditer(r"\b(?:if|while)\s*(?=\()", code):

@@ -9,6 +9,8 @@ tests the sizes that Stan tests and stanli does not.
 import re
 from itertools import combinations
 
+import numpy as np
+
 from timeseries_course.stan import outline
 from timeseries_course.stan.statements import Statement, closing, rewrite, split, top_level
 
@@ -22,11 +24,18 @@ real twin_sum(vector x) { return sum(x); }
 real twin_sum(row_vector x) { return sum(x); }
 real twin_sum(matrix x) { return sum(x); }
 real twin_sum(array[] real x) { return sum(x); }
+real twin_log_mix(real w, real a, real b) { return log_sum_exp(log(w) + a, log1m(w) + b); }
 real twin_lengths(array[] int a, array[] int b) {
   if (size(a) && size(b) && prod(a) != prod(b))
     reject("a distribution has arguments of size ", prod(a), " and of size ", prod(b));
   return 0;
 }
+"""
+# stanli only counts a table's values, so it would scramble one that is passed the wrong way round.
+SHAPE_TEST = """
+for (twin_axis in 2:size(twin_shape_{name}))
+  if (prod(dims({name})) && dims({name})[twin_axis - 1] != twin_shape_{name}[twin_axis - 1])
+    reject("{name} is given with shape ", twin_shape_{name}, ", which is not its declared shape");
 """
 DISCRETE = re.compile(r"bernoulli|binomial|poisson|categorical|multinomial|geometric|discrete|^ord")
 MULTIVARIATE = re.compile(r"multi|categorical|dirichlet|lkj|wishart|^ordered|_glm|_dlm|hmm")
@@ -44,16 +53,31 @@ def twin_of(text: str, traced: bool = False) -> str:
         rewrite(text, block, writer.change) + writer.mark(0)
         for block in ("transformed data", "transformed parameters", "model", "generated quantities")
     )
-    return f"""
+    shapes = shape_tests = ""
+    for name, variable in outline.variables(text, "data").items():
+        if variable.dimensions > 1:
+            shapes += f"array[{variable.dimensions}] int twin_shape_{name};"
+            shape_tests += SHAPE_TEST.format(name=name)
+    twin = f"""
 functions {{ {FUNCTIONS} {functions} }}
-data {{ {outline.contents(text, "data")} }}
-transformed data {{ {prepared} }}
+data {{ {outline.contents(text, "data")} {shapes} }}
+transformed data {{ {shape_tests} {prepared} }}
 parameters {{ {outline.contents(text, "parameters")} }}
 generated quantities {{
   {TO_THE_INTERPRETER}
   real {TOTAL} = 0;
   {transformed} {{ {model} }} {generated}
 }}"""
+    return re.sub(r"\blog_mix(?=\s*\()", "twin_log_mix", twin)  # the interpreter lacks it
+
+
+def with_shapes(text: str, data: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The data of the program's twin."""
+    return data | {
+        f"twin_shape_{name}": np.resize(data[name].shape, variable.dimensions)
+        for name, variable in outline.variables(text, "data").items()
+        if variable.dimensions > 1
+    }
 
 
 def generating_on_the_interpreter(text: str) -> str:

@@ -72,9 +72,11 @@ class Worker:
 
     def close(self) -> None:
         with contextlib.suppress(OSError, psutil.Error):  # it has ended already
-            if sys.platform != "win32":
+            if sys.platform == "win32":  # where a venv's python.exe starts the real one
+                for process in [*self.process.children(recursive=True), self.process]:
+                    process.kill()
+            else:
                 os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.kill()
         with contextlib.suppress(OSError):
             self.process.stdin.close()
         self.process.wait()
@@ -135,7 +137,7 @@ def in_worker(job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     try:
         return worker.run(job, *arguments, **options)
     finally:
-        if worker.process.poll() is None and worker.process.memory_info().rss < MOST_KEPT:
+        if worker.process.poll() is None and sum(worker.memory().values()) < MOST_KEPT:
             _idle.append(worker)
         else:
             worker.close()
