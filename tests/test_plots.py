@@ -30,7 +30,6 @@ from helpers import (
     sliders,
 )
 from timeseries_course.locations import COURSE
-from timeseries_course.plots import progress_bar as bars
 from timeseries_course.plots.progress_bar import progress_bar
 from tools import notebooks
 
@@ -242,7 +241,7 @@ def wait(monkeypatch):
     """Moves the progress bars' clock on."""
     waits = []
     monkeypatch.delenv("TQDM_DISABLE", raising=False)
-    monkeypatch.setattr(bars, "monotonic", lambda: sum(waits))
+    monkeypatch.setattr("tqdm.std.time", lambda: sum(waits))
     return waits.append
 
 

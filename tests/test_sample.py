@@ -182,22 +182,10 @@ def test_threads_can_sample_at_once_and_leave_print_alone():
     assert_array_equal(fits[2]["mu"], sample(PROGRAM, DATA)["mu"])
 
 
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({"cpu.max": "100000 100000\n"}, 1),
-        ({"cpu.max": "max 100000\n"}, 64),
-        ({"cpu/cpu.cfs_quota_us": "300000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
-    ],
-)
-def test_a_container_gets_only_its_share_of_the_cores(files, cores, tmp_path, monkeypatch):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(settings, "CGROUP", tmp_path)
-    monkeypatch.setattr(settings.os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.delenv("CPU_LIMIT", raising=False)
+@pytest.mark.parametrize(("share", "cores"), [("", 8), ("0.2", 1), ("3.0", 3), ("64", 8)])
+def test_a_container_gets_only_its_share_of_the_cores(share, cores, monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)  # which reads a container's quota
+    monkeypatch.setenv("CPU_LIMIT", share)
     assert settings.available_cores() == cores
 
 

@@ -52,7 +52,7 @@ def test_drawn_parts_have_the_kalman_smoothers_moments(trend, period, n, gaps):
     unknowns = likelihood.draw_unknowns(sigmas, rng)
     drawn = [parts for _, parts in draw_parts(structure, data, likelihood, sigmas, unknowns, rng)]
     means, covs = kalman_smoother(data.scaled, structure.state_space(sigmas[0]))
-    for name, i in structure.places.items():
+    for i, name in enumerate(structure.recursions()):
         errors = (np.concatenate([parts[name] for parts in drawn]) - means[:, i]) / covs[
             :, i, i
         ] ** 0.5

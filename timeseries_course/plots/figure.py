@@ -1,7 +1,5 @@
 """The look of every figure, and how it is shown with its alt text."""
 
-from __future__ import annotations
-
 import base64
 import html
 import inspect
@@ -13,8 +11,8 @@ from typing import Any
 import numpy as np
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-DATA, FIT, FORECAST, TRUTH = "#555555", "#0072B2", "#D55E00", "#009E73"
-LINES = [FIT, "#E69F00", "#CC79A7", "#000000", "#56B4E9", TRUTH]
+GREY, BLUE, ORANGE, GREEN = "#555555", "#0072B2", "#D55E00", "#009E73"
+PALETTE = [BLUE, "#E69F00", "#CC79A7", "#000000", "#56B4E9", GREEN]
 
 
 def axes(
@@ -51,7 +49,7 @@ def axes(
     figure = new_figure(figsize=(8.5, height or 1.7 + 1.6 * rows), layout="constrained")
     grid = figure.subplots(rows, columns, squeeze=False, **sharing)
     for ax in grid.flat:
-        ax.set_prop_cycle(color=LINES)
+        ax.set_prop_cycle(color=PALETTE)
         ax.spines[["top", "right"]].set_visible(False)
         ax.grid(color="#eeeeee")
         ax.set_axisbelow(True)

@@ -1,100 +1,67 @@
 """The course's one progress bar: a line of text that clears itself, in a notebook or a terminal."""
 
-from __future__ import annotations
-
+import math
 import os
-import shutil
 import sys
+import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import monotonic
-from typing import Any
 
 from tqdm import tqdm
 
 from timeseries_course.plots.figure import in_notebook
 
 QUIET_SECONDS, REFRESH_SECONDS = 0.5, 0.25
-_open_bars: list[Bar] = []
+_open_bars: list[tqdm] = []
 
 
 @contextmanager
-def progress_bar(description: str, total: int | None = None) -> Iterator[Bar]:
+def progress_bar(description: str, total: int | None = None) -> Iterator[tqdm]:
     """A bar that counts up to `total`, or only a clock without one. TQDM_DISABLE=1 hides it."""
-    bar = Bar(description, total)
-    _open_bars.append(bar)
-    try:
-        yield bar
-    finally:
-        _open_bars.remove(bar)
-        bar.line.clear()
+    hidden = _open_bars or os.environ.get("TQDM_DISABLE", "") not in ("", "0")
+    meter = "{percentage:3.0f}% |{bar:25}| " if total else ""
+    with _Bar(
+        desc=description,
+        total=total,
+        bar_format="{desc}: " + meter + "{elapsed}",
+        ascii=" =",
+        file=_NotebookLine() if in_notebook() else sys.stdout,
+        position=0,
+        leave=False,
+        disable=False,  # a disabled bar would not count
+        delay=math.inf if hidden else QUIET_SECONDS,
+        mininterval=REFRESH_SECONDS,
+        miniters=0,
+    ) as bar:
+        _open_bars.append(bar)
+        try:
+            yield bar
+        finally:
+            _open_bars[:] = [other for other in _open_bars if other is not bar]
 
 
-class Bar:
-    def __init__(self, description: str, total: int | None) -> None:
-        self.description, self.total, self.n = description, total, 0
-        self.line = NotebookLine() if in_notebook() else TerminalLine()
-        self.started = monotonic()
-        self.next_drawing = self.started + QUIET_SECONDS
+class _Bar(tqdm):
+    monitor_interval = 0  # starts no thread
+    _lock = threading.RLock()  # tqdm's own lock would start a process on a Mac
 
-    def update(self, n: int = 1) -> None:
-        """Count `n` more steps. Only the outermost bar shows, so it is the one to refresh."""
-        self.n += n
-        if _open_bars and os.environ.get("TQDM_DISABLE", "") in ("", "0"):
-            _open_bars[0].refresh()
-
-    def refresh(self) -> None:
-        now = monotonic()
-        if now < self.next_drawing:
-            return
-        self.next_drawing = now + REFRESH_SECONDS
-        layout = "{desc}: {elapsed}"
-        if self.total:
-            layout = "{desc}: {percentage:3.0f}% |{bar:25}| {elapsed}"
-        text = tqdm.format_meter(
-            self.n,
-            self.total,
-            now - self.started,
-            prefix=self.description,
-            ascii=" =",
-            bar_format=layout,
-        )
-        self.line.write(text)
+    def update(self, n: float | None = 1) -> None:
+        """Only the outermost bar shows, so an inner one keeps its clock moving."""
+        super().update(n)
+        for outermost in _open_bars[:1]:
+            tqdm.update(outermost, 0)
 
 
-class TerminalLine:
-    """A line that is rewritten by going back to its start."""
-
-    def __init__(self) -> None:
-        self.stream = sys.stdout  # as it is now, since a sampler may capture it later
-        self.width = 0
-
-    def write(self, text: str) -> None:
-        text = text[: shutil.get_terminal_size().columns - 1]  # a wrapped line cannot be erased
-        print("\r" + text.ljust(self.width), end="\r", file=self.stream, flush=True)
-        self.width = len(text)
-
-    def clear(self) -> None:
-        if self.width:
-            self.write("")
-
-
-class NotebookLine:
+class _NotebookLine:
     """An output of its own, since printed text that is erased still leaves a blank line."""
 
-    output: Any = None
+    def __init__(self) -> None:
+        self.identity, self.is_shown = {"display_id": uuid.uuid4().hex}, False
 
     def write(self, text: str) -> None:
-        from IPython.display import display
-
-        if self.output is None:
-            self.output = display({"text/plain": text}, raw=True, display_id=True)
-        else:
-            self.output.update({"text/plain": text}, raw=True)
-
-    def clear(self) -> None:
         from IPython.display import publish_display_data
 
-        if self.output is not None:
-            # Not `update`, which sends nothing when it has nothing to show.
-            publish_display_data({}, transient={"display_id": self.output.display_id}, update=True)
+        content = {"text/plain": text.strip()} if text.strip() else {}
+        if content or self.is_shown:
+            publish_display_data(content, transient=self.identity, update=self.is_shown)
+            self.is_shown = True

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from timeseries_course.plots.figure import DATA, FIT, FORECAST, TRUTH, axes, legend_label, show
+from timeseries_course.plots.figure import BLUE, GREEN, GREY, ORANGE, axes, legend_label, show
 from timeseries_course.series.checking import Values, future_index, is_dated
 
 Lines = Mapping[str, ArrayLike]
@@ -55,13 +55,13 @@ def plot_series(
     crowded = bool(lines) or draws is not None or truth is not None
     style = {"marker": ".", "markersize": 3} if len(y) <= 300 else {}
     name = "data" if crowded else None
-    panel.plot(_times(y.index), y, color=DATA, linewidth=0.7, label=name, **style)
+    panel.plot(_times(y.index), y, color=GREY, linewidth=0.7, label=name, **style)
     if draws is not None:
-        _band(panel, y.index, draws, FIT, label)
+        _band(panel, y.index, draws, BLUE, label)
     _lines(panel, y.index, lines, after_band=draws is not None)
     if truth is not None:
         times = _times_beside(y.index, truth)
-        panel.plot(times, np.asarray(truth), "--", color=TRUTH, linewidth=2, label="truth")
+        panel.plot(times, np.asarray(truth), "--", color=GREEN, linewidth=2, label="truth")
     _label(panel, y.index, y.name, title)
     if ax is None:
         show(panel, alt)
@@ -132,7 +132,7 @@ def plot_band(
     >>> plot_band(pd.DataFrame([[1, 2], [2, 4], [3, 6]]), alt="The band widens.")
     """
     panel = ax or axes()
-    _band(panel, draws.columns, draws.to_numpy(), FIT, "posterior median")
+    _band(panel, draws.columns, draws.to_numpy(), BLUE, "posterior median")
     _lines(panel, draws.columns, lines, after_band=True, style="--")
     _label(panel, draws.columns, None, title)
     if ax is None:
@@ -174,13 +174,13 @@ def plot_forecast(
     >>> plot_forecast([3, 5, 4], lines={"naive": [4, 4]}, actual=[5, 6], alt="Naive is low.")
     """
     y, panel = pd.Series(y), ax or axes()
-    panel.plot(_times(y.index), y, color=DATA, linewidth=1, label="data")
+    panel.plot(_times(y.index), y, color=GREY, linewidth=1, label="data")
     if draws is not None:
         future = future_index(y.index, draws.shape[1])
-        _band(panel, future, draws, FORECAST, "median forecast", inner=True)
+        _band(panel, future, draws, ORANGE, "median forecast", inner=True)
     for position, (name, line) in enumerate((lines or {}).items()):
         is_main = position == 0 and draws is None
-        style = {"color": FORECAST, "lw": 2.5, "zorder": 3} if is_main else {"lw": 1.2}
+        style = {"color": ORANGE, "lw": 2.5, "zorder": 3} if is_main else {"lw": 1.2}
         panel.plot(_times_after(y.index, line), np.asarray(line), label=legend_label(name), **style)
     if actual is not None:
         times = _times_after(y.index, actual)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from timeseries_course.plots.figure import DATA, FIT, LINES, TRUTH, axes, legend_label, show
+from timeseries_course.plots.figure import BLUE, GREEN, GREY, PALETTE, axes, legend_label, show
 
 
 def plot_correlations(
@@ -34,9 +34,9 @@ def plot_correlations(
     for ax, (name, correlations) in zip(row, panels.items()):
         heights = np.asarray(correlations)[1:]
         limit = 1.96 / np.sqrt(n)
-        ax.axhspan(-limit, limit, color=DATA, alpha=0.15, lw=0, label="95% band for white noise")
-        ax.bar(np.arange(1, len(heights) + 1), heights, width=0.55, color=FIT)
-        ax.axhline(0, color=DATA, linewidth=0.7)
+        ax.axhspan(-limit, limit, color=GREY, alpha=0.15, lw=0, label="95% band for white noise")
+        ax.bar(np.arange(1, len(heights) + 1), heights, width=0.55, color=BLUE)
+        ax.axhline(0, color=GREY, linewidth=0.7)
         ax.set_title(name, loc="left", fontsize=10)
         ax.locator_params("x", integer=True)
     show(row, alt)
@@ -71,11 +71,11 @@ def plot_histograms(
     row = np.ravel(axes(ylabel="density", columns=len(panels), height=2.8))
     for ax, (name, draws) in zip(row, panels.items()):
         bulk = np.quantile(np.asarray(draws), [0.001, 0.995])  # a stray draw would squash the rest
-        ax.hist(np.asarray(draws), bins=40, range=bulk, density=True, color=FIT, alpha=0.7)
+        ax.hist(np.asarray(draws), bins=40, range=bulk, density=True, color=BLUE, alpha=0.7)
         ax.set(xlabel=name, yticks=[])
         ax.locator_params("x", nbins=5)
         if marks and name in marks:
-            ax.axvline(marks[name], color=TRUTH, linestyle="--", linewidth=2, label=label)
+            ax.axvline(marks[name], color=GREEN, linestyle="--", linewidth=2, label=label)
     show(row, alt)
 
 
@@ -120,7 +120,7 @@ def plot_ranks(chains: np.ndarray, *, alt: str = "") -> None:
     ranks = chains.ravel().argsort().argsort().reshape(chains.shape)
     row = np.ravel(axes("rank", "draws", columns=len(chains), height=2.6, sharey=True))
     for number, (ax, own) in enumerate(zip(row, ranks)):
-        ax.hist(own, bins=20, range=(0, chains.size), color=LINES[number % len(LINES)])
-        ax.axhline(len(own) / 20, color=DATA, linestyle="--", label="if the chains agreed")
+        ax.hist(own, bins=20, range=(0, chains.size), color=PALETTE[number % len(PALETTE)])
+        ax.axhline(len(own) / 20, color=GREY, linestyle="--", label="if the chains agreed")
         ax.set_title(f"chain {number + 1}", loc="left", fontsize=10)
     show(row, alt)

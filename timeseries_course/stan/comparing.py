@@ -8,7 +8,7 @@ from timeseries_course.stan.stanli_model import LARGEST_LOG_DENSITY, Model
 from timeseries_course.stan.twin import TOTAL, twin_of
 
 # Relative, then absolute. Far above what rounding gives, and far below what changes a posterior.
-DENSITY_TOLERANCE, VALUE_TOLERANCE = (1e-8, 1e-4), (1e-6, 1e-8)
+ALIKE_DENSITIES, ALIKE_VALUES = (1e-8, 1e-4), (1e-6, 1e-8)
 # stanli gets the log density of the first wrong, and the generated quantities of the second.
 KNOWN_FAULTS = [
     """data { vector[8] y; } parameters { vector[8] m; }
@@ -50,12 +50,12 @@ def _difference(model: Model, points: np.ndarray, rows: list, densities: np.ndar
         if np.isnan(own[seed]) != np.isnan(densities[seed]):
             return "the values that the parameters can take"
         if row is not None and rows[seed] is not None and not np.isnan(own[seed]):
-            alike = np.isclose(row, rows[seed], *VALUE_TOLERANCE, equal_nan=True)
+            alike = np.isclose(row, rows[seed], *ALIKE_VALUES, equal_nan=True)
             if not alike.all():
                 return model.columns[alike.argmin()]
     # `~` leaves out constants. The smallest density gives their sum with the least rounding.
     least = np.argsort(np.abs(own))[0]
-    alike = np.isclose(own - own[least], densities - densities[least], *DENSITY_TOLERANCE, True)
+    alike = np.isclose(own - own[least], densities - densities[least], *ALIKE_DENSITIES, True)
     return None if alike.all() else "the log density"
 
 

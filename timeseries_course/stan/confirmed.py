@@ -18,12 +18,12 @@ from timeseries_course.stan.serving import tell
 from timeseries_course.stan.stanli_model import Model, cause_of, listening, syntax_error
 from timeseries_course.stan.twin import LINE_MARK, twin_of, with_shapes
 
-Result = TypeVar("Result")
+Confirmed = TypeVar("Confirmed")
 # stanli raises RuntimeError for everything, so its words are all that tell the kinds apart.
 LACKS = re.compile(r"unsupported|not supported|not implemented|op holds|compile.time|no compiled")
 ALWAYS_A_FAULT = re.compile(r"index|size|shape|dimension|bounds")
-PASSES = "PARTITION REROLL CSE INPLACE CONSTFOLD FILL_SINK ISLAND COLLAPSE COPY_PROP"
-OPTIMISER_OFF = {f"STANLI_NO_{name}": "1" for name in PASSES.split()}
+OPTIMISATIONS = "PARTITION REROLL CSE INPLACE CONSTFOLD FILL_SINK ISLAND COLLAPSE COPY_PROP"
+OPTIMISER_OFF = {f"STANLI_NO_{name}": "1" for name in OPTIMISATIONS.split()}
 # The ways to build a model, in the order in which they are tried: how a loop that has run too long
 # is ended, and stanli's switches. A `reject` inside a loop brings out more of stanli's faults.
 ANNOUNCE = "print({0}); reject({0});"
@@ -60,7 +60,7 @@ class Trial:
         if not self.twin.generates_on_the_interpreter:
             self._cannot_check("the check does not work on this machine")
 
-    def confirmed(self, work: Callable[[Model], Result]) -> Result:
+    def confirmed(self, work: Callable[[Model], Confirmed]) -> Confirmed:
         """`work` must call `confirm`. It is tried again with stanli's optimiser off if it fails."""
         for ending, switches in BUILDS:
             os.environ.update(switches)

@@ -35,7 +35,7 @@ def _convert(name: str, value: Any, declared: Variable) -> np.ndarray:
         )
     if not np.isfinite(values).all():
         where = f", first at position {np.argmin(np.isfinite(values))}" if values.ndim == 1 else ""
-        raise StanError(f"{name} has missing (NaN) or infinite values{where}. Stan takes neither.")
+        raise StanError(f"{name} has missing (NaN) or infinite values{where}. Remove them first.")
     if not declared.is_int:
         return values
     if (values % 1 != 0).any() or (np.abs(values) >= 2**31).any():

@@ -1,7 +1,5 @@
 """The draws from a Stan program, and their summaries."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

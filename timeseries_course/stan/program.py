@@ -1,7 +1,5 @@
 """Find a Stan program, and have Stan's own parser check it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from pathlib import Path

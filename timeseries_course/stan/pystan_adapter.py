@@ -14,7 +14,7 @@ from typing import Any
 from timeseries_course.stan.errors import SetupError
 from timeseries_course.stan.serving import ask_for_memory
 
-BYTES_A_NUMBER = 200  # httpstan passes each draw on as JSON, with every variable's name
+JSON_BYTES_A_NUMBER = 200  # httpstan passes each draw on as JSON, with every variable's name
 
 
 def run_script(script: str, variables: dict[str, Any], library: Path | None, cores: int) -> Any:
@@ -59,7 +59,7 @@ def adapt_pystan(cores: int) -> None:
 
     def create_fit_with_room(model: Any, **options: Any) -> Any:
         draws = options["num_chains"] * options.get("num_samples", 1000)
-        ask_for_memory(BYTES_A_NUMBER * draws * len(model.constrained_param_names))
+        ask_for_memory(JSON_BYTES_A_NUMBER * draws * len(model.constrained_param_names))
         return create_fit(model, **options)
 
     stan.model.Model._create_fit = create_fit_with_room

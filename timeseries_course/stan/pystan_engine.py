@@ -1,7 +1,5 @@
 """Run a program on PyStan, which compiles it to C++ first."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

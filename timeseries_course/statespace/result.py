@@ -12,19 +12,13 @@ from timeseries_course.series.checking import Values, future_index, generator_fo
 from timeseries_course.series.result import Forecast, describe, set_aside_lines
 from timeseries_course.series.set_aside import set_aside_in
 from timeseries_course.stan.diagnostics import mixing
+from timeseries_course.statespace import states
 from timeseries_course.statespace.checks import model_problems
 from timeseries_course.statespace.kalman import kalman_filter
 from timeseries_course.statespace.likelihood import Likelihood, batches
 from timeseries_course.statespace.observations import Observations
 from timeseries_course.statespace.posterior import sample_scales
 from timeseries_course.statespace.regressors import as_table
-from timeseries_course.statespace.states import (
-    Parts,
-    coefficients_in,
-    draw_parts,
-    parts_from,
-    prior_noises,
-)
 from timeseries_course.statespace.structure import Structure, observed_sum
 
 FORECAST_PATHS, COMPONENT_PATHS = 4000, 1000
@@ -75,7 +69,8 @@ class StructuralFit:
         Each is a table with a row for each draw and a column for each date.
         """
         data, chosen = self._data, self._spread_out(COMPONENT_PATHS)
-        parts = {name: np.empty((len(chosen), len(data.scaled))) for name in self._structure.places}
+        shape = len(chosen), len(data.scaled)
+        parts = {name: np.empty(shape) for name in self._structure.recursions()}
         for rows, batch in self._draw_parts(chosen, self._rng("components")):
             for name in parts:
                 parts[name][rows] = data.unit * batch[name]
@@ -125,8 +120,8 @@ class StructuralFit:
             expected[rows] += observed_sum(parts)[:, -horizon:]
         draws, sigmas = expected.repeat(sharing, axis=0), self._sigmas[chosen.repeat(sharing)]
         for rows in batches(len(draws), sigmas.shape[1] * horizon):
-            noises = prior_noises(sigmas[rows], horizon, rng)
-            draws[rows] += noises[:, 0] + observed_sum(parts_from(self._structure, noises))
+            noises = states.prior_noises(sigmas[rows], horizon, rng)
+            draws[rows] += noises[:, 0] + observed_sum(states.parts_from(self._structure, noises))
         draws *= data.unit
         draws += data.origin
         if self._structure.log:
@@ -150,7 +145,7 @@ class StructuralFit:
 
     @property
     def _coefficients(self) -> np.ndarray:
-        return coefficients_in(self._unknowns, self._data)
+        return states.coefficients_in(self._unknowns, self._data)
 
     @cached_property
     def _parameters(self) -> dict[str, np.ndarray]:
@@ -169,9 +164,9 @@ class StructuralFit:
 
     def _draw_parts(
         self, chosen: np.ndarray, rng: np.random.Generator, ahead: int = 0
-    ) -> Iterator[tuple[slice, Parts]]:
+    ) -> Iterator[tuple[slice, states.Parts]]:
         draws = self._sigmas[chosen], self._unknowns[chosen]
-        return draw_parts(self._structure, self._data, self._likelihood, *draws, rng, ahead)
+        return states.draw_parts(self._structure, self._data, self._likelihood, *draws, rng, ahead)
 
     def _future_columns(self, regressors: Values, horizon: int) -> np.ndarray:
         data = self._data

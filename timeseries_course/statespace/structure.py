@@ -1,6 +1,7 @@
 """Which parts a structural model has. No data and no scales are here."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -34,25 +35,12 @@ class Structure:
 
     @property
     def scales(self) -> list[str]:
-        names = scale_names(self.trend, seasonal=False)
-        if self.period:
-            names.append("sigma_seasonal")
-        return names
+        return scale_names(self.trend, seasonal=bool(self.period))
 
     @property
     def size(self) -> int:
         """The number of states."""
         return len(self.filters()[0]) - 1
-
-    @property
-    def places(self) -> dict[str, int]:
-        """Where each part is in the state."""
-        places = {"level": 0}
-        if self.trend != "level":
-            places["slope"] = 1
-        if self.period:
-            places["seasonal"] = len(places)
-        return places
 
     def state_space(self, sigmas: np.ndarray) -> StateSpace:
         """The matrices, for one value of each of `scales`."""
@@ -61,16 +49,11 @@ class Structure:
 
     def recursions(self) -> dict[str, np.ndarray]:
         """For each part, the weights on its latest values that leave only what drives it."""
-        slope_kept = self.damping if self.trend == "damped" else 1
-        weights = {
-            "level": np.array([1, -1]),
-            "slope": np.array([1, -slope_kept]),
-            "seasonal": np.ones(self.period or 1),
-        }
-        if self.trend == "level":
-            del weights["slope"]
-        if not self.period:
-            del weights["seasonal"]
+        weights = {"level": np.array([1.0, -1.0])}
+        if self.trend != "level":
+            weights["slope"] = np.array([1, -self.damping if self.trend == "damped" else -1])
+        if self.period:
+            weights["seasonal"] = np.ones(self.period)
         return weights
 
     def filters(self) -> list[np.ndarray]:
@@ -93,10 +76,11 @@ class Structure:
     def noiseless_paths(self, before: int, after: int) -> dict[str, np.ndarray]:
         """What each entry of the state at time 0 makes of each part, from -before to after - 1."""
         transition = self.state_space(np.ones(len(self.scales))).transition
-        now = np.eye(self.size)[list(self.places.values())]
+        parts = list(self.recursions())
+        now = np.eye(len(parts), self.size)  # the state begins with the latest value of each
         later = _times_powers(now, transition, after)
         earlier = _times_powers(now, np.linalg.inv(transition), before + 1)[:0:-1]
-        return dict(zip(self.places, np.concatenate([earlier, later]).swapaxes(0, 1)))
+        return dict(zip(parts, np.concatenate([earlier, later]).swapaxes(0, 1)))
 
 
 def observed_sum(parts: dict[str, np.ndarray]) -> np.ndarray:
@@ -105,9 +89,5 @@ def observed_sum(parts: dict[str, np.ndarray]) -> np.ndarray:
 
 
 def _times_powers(rows: np.ndarray, matrix: np.ndarray, count: int) -> np.ndarray:
-    """`rows` times the first `count` powers of `matrix`. Each pass doubles their number."""
-    products = rows[None]
-    while len(products) < count:
-        products = np.concatenate([products, products[: count - len(products)] @ matrix])
-        matrix = matrix @ matrix
-    return products
+    """`rows` times the first `count` powers of `matrix`."""
+    return np.array(list(accumulate([matrix] * (count - 1), np.matmul, initial=rows)))
