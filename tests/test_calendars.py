@@ -114,3 +114,53 @@ def test_gaps_long_or_many_lose_nothing(seed, share, frequency):
 def test_a_mistyped_year_is_not_a_gap():
     with pytest.raises(ValueError, match="2020-12-31 to 2031-01-01"):
         as_history(on(pd.date_range("2020", "2020-12-31").union([pd.Timestamp("2031")])))
+
+
+@pytest.mark.parametrize("kind", [int, float, str])
+@pytest.mark.parametrize(("layout", "frequency"), [("%Y%m", "MS"), ("%Y%m%d", "D")])
+def test_dates_written_as_whole_numbers_are_dates(kind, layout, frequency):
+    dates = pd.date_range("2012", periods=97, freq=frequency)
+    history = as_history(on(dates[:-1].strftime(layout).astype(kind)))
+    assert list(history.index) == list(dates[:-1])
+    assert future_index(history.index, 1)[0] == dates[-1]
+
+
+def test_weeks_and_quarters_written_as_whole_numbers_are_not_counts():
+    for scale, count in [(100, 52), (10, 4)]:
+        labels = [scale * year + n for year in (2018, 2019) for n in range(1, count + 1)]
+        with pytest.raises(ValueError, match="a year and then a week or a quarter"):
+            as_history(on(labels))
+    assert future_index(pd.Index(np.arange(201_890, 201_914)), 1)[0] == 201_914
+
+
+@pytest.mark.parametrize(
+    ("zone", "change"),
+    [
+        ("America/Santiago", "2025-09-07"),  # midnight is skipped
+        ("America/Havana", "2025-11-02"),  # midnight is repeated
+        ("Europe/Berlin", "2025-03-30 02:30"),
+    ],
+)
+@pytest.mark.parametrize("frequency", ["D", "W"])
+def test_days_continue_across_a_time_that_the_clocks_skip_or_repeat(zone, change, frequency):
+    before = pd.date_range(end=change, periods=21, freq=frequency)[:-1]
+    clock = pd.date_range(before[0], periods=60, freq=frequency)
+    dates = clock.tz_localize(zone, np.ones(60, bool), "shift_forward")
+    with_frequency = pd.date_range(dates[0], periods=20, freq=frequency)
+    for past in (with_frequency, dates[:20], dates[:20].delete(9), dates[:21], dates[:30]):
+        history = as_history(on(past))
+        whole = [*history.index, *future_index(history.index, 60 - len(history))]
+        assert [time.date() for time in whole] == list(clock.date)
+        assert periods_of(history.index)[0] == {"D": 7, "W": 52.18}[frequency]
+
+
+@pytest.mark.parametrize("pattern", [(4, 4, 5), (4, 5, 4), (5, 4, 4)])
+@pytest.mark.parametrize("variation", ["nearest", "last", None])
+def test_the_months_of_a_retail_year_continue(pattern, variation):
+    year = pd.offsets.FY5253(weekday=5, startingMonth=1, variation=variation or "last")
+    year_ends = pd.date_range("2010-01-20", periods=17, freq=year if variation else "52W-SAT")
+    weeks = np.cumsum([0, *pattern * 4])[:12].tolist()
+    dates = pd.DatetimeIndex([end + pd.Timedelta(weeks=n) for end in year_ends for n in weeks])[1:]
+    history = as_history(on(dates[:130].delete(7)))
+    assert list(history.index) == list(dates[:130]) and periods_of(history.index) == [12]
+    assert list(future_index(history.index, 60)) == list(dates[130:190])

@@ -1,4 +1,5 @@
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,9 @@ MONTHS = ["2020-01", "2020-02", "2020-03"]
         ("1949|1949.08|1949.17", "1949-01-01", "MS"),
         ("1958.2027|1958.2877|1958.3699", "1958-03-01", "MS"),
         ("2019.11|2019.12|2020.01", "2019-11-01", "MS"),
+        ("1871.09|1871.1|1871.11", "1871-09-01", "MS"),
+        ("1871.8|1871.9|1871.1", "1871-08-01", "MS"),
+        ("1871.12|1872.1|1872.2", "1871-12-01", "MS"),
         ("2019M12|2020M01|2020M02", "2019-12-01", "MS"),
         ("201912|202001|202002", "2019-12-01", "MS"),
         ("12/2019|1/2020|2/2020", "2019-12-01", "MS"),
@@ -291,6 +295,21 @@ QUESTIONS = {
         "many series.*land",
         [("2019-01-01", 21), ("2019-01-01", 6), ("2019-01-01", 21)],
     ),
+    "two tables": (
+        table(MONTHS) + "\n\nReturns\n" + table(MONTHS, ["1,", "2,", "3,late"], "month,units,note"),
+        "2 tables",
+        [("2020-03-01", 33), ("2020-03-01", 6)],
+    ),
+    "two pages": (
+        table(MONTHS) + "\n\n" + table(["2020-04", "2020-05", "2020-06"], [1, 2, 3]),
+        "2 tables",
+        [("2020-03-01", 33), ("2020-06-01", 6), ("2020-06-01", 39)],
+    ),
+    "two wide tables": (
+        "land,2017,2018,2019\nPeru,1,2,3\n\nland,2017,2018,2019\nPeru,4,5,6",
+        "2 tables",
+        [("2019-01-01", 6), ("2019-01-01", 15)],
+    ),
     "columns": (table(MONTHS, ["1,2"] * 3, "d,a,b"), "from 'a', 'b'", [("2020-03-01", 3)]),
     "censored": (table(MONTHS, [3, "<1", 4]), "Line 3: '<1'", [("2020-03-01", 7)]),
     "nines": (
@@ -490,3 +509,62 @@ def test_a_balance_stays_as_it_was_on_a_day_with_no_row(read, order):
 def test_a_bad_argument_is_named(read, options, cause):
     with pytest.raises(ValueError, match=cause):
         read(table(MONTHS), **options)
+
+
+def test_a_heading_chooses_between_tables(read):
+    text = table(MONTHS) + "\n\n" + table(MONTHS, [1, 2, 3], "date,returns")
+    assert read(text, column="returns").tolist() == [1, 2, 3]
+    with pytest.raises(ValueError, match="table must be a whole number from 1 to 2"):
+        read(text, table=3)
+
+
+@pytest.mark.parametrize("layout", ["{}{:02}", "{}M{:02}", "{},{}"])
+def test_month_13_is_the_whole_year(read, layout):
+    dates = [layout.format(year, 13) for year in range(1950, 1973)]
+    dates += [layout.format(year, month) for year in (1973, 1974) for month in range(1, 14)]
+    header = "year,month,sales" if "," in layout else "when,sales"
+    y = read(table(dates, [*[12] * 23, *([1] * 12 + [12]) * 2], header))
+    assert y.to_dict() == dict.fromkeys(pd.date_range("1973", "1974-12", freq="MS"), 1)
+    assert y.name == "sales" and "month 13" in y.attrs["reading"]
+
+
+@pytest.mark.parametrize(("mean", "sd"), [(315, 5), (0, 1), (0, 8)])
+def test_a_code_that_marks_most_values_is_named(read, mean, sd):
+    rng = np.random.default_rng(0)
+    values = rng.normal(mean, sd, 300).round(1)
+    values[rng.choice(300, 195, replace=False)] = -9.99
+    with pytest.raises(ValueError, match="-9.99 looks like a code") as refusal:
+        read(table(pd.date_range("2020", periods=300).date, values.tolist()))
+    assert_allclose(eval(calls_in(refusal)[0]), np.where(values == -9.99, NAN, values))
+
+
+def test_a_broken_print_title_does_not_matter(tmp_path):
+    book = Workbook()
+    for row in [("date", "a"), *zip(MONTHS, [1, 2, 3])]:
+        book.active.append(row)
+    book.active.print_title_rows = "1:1"
+    book.save(tmp_path / "sound.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "sound.xlsx") as sound,
+        zipfile.ZipFile(tmp_path / "broken.xlsx", "w") as broken,
+    ):
+        assert b"'Sheet'!$1:$1" in sound.read("xl/workbook.xml")
+        for name in sound.namelist():
+            broken.writestr(name, sound.read(name).replace(b"'Sheet'!$1:$1", b"#N/A"))
+    assert read_series(tmp_path / "broken.xlsx").tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("separator", "value", "mark"),
+    [(";", "1,5", ","), (";", "1.5", "."), (";", "2", ","), (",", "2", "."), ("\t", "1,5", ",")],
+)
+def test_the_series_knows_how_its_file_was_written(read, separator, value, mark):
+    y = read(table(MONTHS, [value] * 3, f"date{separator}sales", separator))
+    assert (y.attrs["separator"], y.attrs["decimal"]) == (separator, mark)
+
+
+def test_the_name_says_when_values_are_per_cent(read):
+    assert read(table(MONTHS, ["5%", "6 %", "7%"], "d,share")).name == "share (%)"
+    assert read(table(MONTHS, ["5%", "6%", "7%"], "d,% full")).name == "% full"
+    shares = read(table(MONTHS, ["a,5%"] * 3, "d,shop,share"), by="shop")
+    assert list(shares) == ["a"] and shares.attrs["name"] == "share (%)"

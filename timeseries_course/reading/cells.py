@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import pandas as pd
 
@@ -91,15 +91,13 @@ def _find_separator(lines: list[str]) -> tuple[str, int]:
 
 
 def _workbook(path: Path, sheet: str | None) -> Rows:
-    from openpyxl import load_workbook
-
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         _require(unpacked <= 3 * MAX_FILE_MB * 1e6, f"{3 * MAX_FILE_MB} MB unpacked")
         # openpyxl warns of styles and page headers that it ignores, and so do we.
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            book = load_workbook(file, read_only=True, data_only=True)
+            book = _open_workbook(file)
             filled = [s.title for s in book.worksheets if list(islice(_filled_rows(s), 1, 2))]
             if sheet not in filled and (sheet is not None or len(filled) > 1):
                 choices = {f"To read {name!r}": {"sheet": name} for name in filled[:5]}
@@ -110,6 +108,22 @@ def _workbook(path: Path, sheet: str | None) -> Rows:
     columns = sorted(set().union(*rows.values()))
     _require(len(rows) * len(columns) <= MAX_CELLS, f"{MAX_CELLS:,} cells")
     return {line: [row.get(column, "") for column in columns] for line, row in rows.items()}
+
+
+def _open_workbook(file: BinaryIO) -> Any:
+    """Only the parts that cells need. `load_workbook` stops at a fault in any, such as a print title."""
+    from openpyxl.reader.excel import ExcelReader, apply_stylesheet
+
+    reader = ExcelReader(file, read_only=True, data_only=True)
+    try:
+        reader.read_manifest()
+        reader.read_strings()
+        reader.read_workbook()
+        apply_stylesheet(reader.archive, reader.wb)  # a cell's style shows that it is a date
+        reader.read_worksheets()
+    except (TypeError, ValueError):
+        raise ValueError("The workbook is damaged. Open it, and save it again as CSV.") from None
+    return reader.wb
 
 
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, dict[int, str]]]:

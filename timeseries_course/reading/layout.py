@@ -9,22 +9,13 @@ import pandas as pd
 from timeseries_course.reading.cells import Grid
 from timeseries_course.reading.dates import is_date, spell_serials
 from timeseries_course.reading.numbers import as_numbers, is_missing
-from timeseries_course.reading.spellings import MONTHS, YYYY, in_english
+from timeseries_course.reading.spellings import MONTHS, in_english
 
 SAMPLE_ROWS = 120
 DATE_HEADING = r"(?i)date|dat(?:a|um)\b|time|year|month|period|title|unix|epoch"
 PART_OF_DATE = rf"({'|'.join(MONTHS)})\.?|q[1-4]|\d\d?:\d\d(:00)?"
 MONTH_NAMES = {str(number): name for number, name in enumerate(MONTHS, 1)}
 NUMBERED_MONTHS = re.compile(" 0?".join(MONTH_NAMES) + r"(?! 13)")
-# The columns that can complete a date, coarsest first, by their headings.
-PARTS = {
-    "quarter": "quarter|qtr|quartal|trimestre",
-    "month": "month|mon|mo|mm|monat|mois|m[eê]se?|maand",
-    "week": "(iso|year)?.?week|woche|semaine|semana",
-    "day": "day|dd|tag|jour|d[ií]a|giorno|dag",
-    "hour": "hour|hr|hh|time|stunde|uhrzeit|heure|h?ora",
-    "minute": "minute",
-}
 
 
 @dataclass
@@ -32,7 +23,7 @@ class Table:
     rows: pd.DataFrame  # text, under the file's headings and numbered by its lines
     date_columns: list[str]
     other_lines: list[int]  # the titles and footers
-    has_header: bool = True
+    header: pd.Series  # as it was written; empty if the file has none
     was_wide: bool = False
 
     def column(self, name: object) -> str:
@@ -76,61 +67,9 @@ def find_table(grid: Grid, date_names: list[str], date_format: str | None, name:
     is_data = _data_rows(cells, position, is_dated)
     rows = cells[~is_comment].loc[is_data.idxmax() : is_data[::-1].idxmax()]
     header = _find_header(cells.loc[: rows.index[0] - 1], rows, position, name)
-    _require_rows_to_fit(grid, rows, header)
     headings = _headings(header, cells.shape[1])
     others = list(cells.index.difference([*rows.index, header.name or 0]))
-    return Table(rows.set_axis(headings, axis=1), [headings[position]], others, not header.empty)
-
-
-def complete_dates(
-    table: Table, date_names: list[str], chosen: pd.Series, series: pd.Series
-) -> pd.Series:
-    """The text of each row's date, from the columns named or those that the chosen rows need."""
-    if date_names:
-        table.date_columns = [table.column(name) for name in date_names]
-    first, *more = table.date_columns
-    table.date_columns = [first]
-    text = table.rows[first]
-    if re.fullmatch(PARTS["week"], first.lower()):
-        text = text.str.replace(r"^(\d{4})\W?(\d\d?)$", r"\1-W\2", regex=True)
-    parts = {heading: _part(table, chosen, heading) for heading in table.rows}
-    if len(date_names) < 2:
-        needed = ["hour", "minute"]
-        if text[chosen].str.fullmatch(YYYY).all():
-            coarse = [part for part in ("month", "week", "quarter") if part in parts.values()]
-            needed = coarse[:1] + (["day", *needed] if "month" in coarse else [])
-        more = [heading for part in needed for heading in parts if parts[heading] == part]
-    for heading in more:
-        repeats = (series + "\n" + text)[chosen].duplicated().any()
-        if heading != first and (len(date_names) > 1 or repeats):
-            cells = table.rows[heading]
-            if parts[heading] in ("quarter", "week"):
-                cells = parts[heading][0] + cells.str.lstrip("QqWw")
-            text = text.str.removesuffix(" 00:00:00") + " " + cells
-            table.date_columns.append(heading)
-    return text
-
-
-def _part(table: Table, chosen: pd.Series, heading: str) -> str:
-    """Which part of a date a column holds, by its heading or else by its cells."""
-    column = table.rows[heading][chosen]
-    cells = in_english(column.head(1000).drop_duplicates())
-    if cells.str.rstrip(".").isin(MONTHS).all():
-        return "month"
-    if cells.str.fullmatch("q[1-4]").all():
-        return "quarter"
-    if cells.str.match(r"\d\d?:\d\d").all():
-        return "hour"
-    if not cells.str.fullmatch(r"[qw]?\d\d?").all():
-        return ""
-    if not table.has_header:
-        spans = {(1, 12): "month", (1, 31): "day", (0, 23): "hour"}
-        numbers = pd.to_numeric(pd.Series(column.unique()), errors="coerce")
-        position = list(table.rows).index(heading)
-        if position == 1 and table.rows.iloc[:, 0][chosen].nunique() == 1 and numbers.max() <= 12:
-            return "month"  # a part of one year
-        return spans.get((numbers.min(), numbers.max()), "") if position < 4 else ""
-    return next((part for part in PARTS if re.fullmatch(PARTS[part], heading.lower())), "")
+    return Table(rows.set_axis(headings, axis=1), [headings[position]], others, header)
 
 
 def _date_position(sample: pd.DataFrame, dated: np.ndarray, names: list[str], values: str) -> int:
@@ -192,10 +131,11 @@ def _headings(header: pd.Series, count: int) -> list[str]:
     return headings
 
 
-def _require_rows_to_fit(grid: Grid, rows: pd.DataFrame, header: pd.Series) -> None:
+def require_rows_to_fit(grid: Grid, table: Table) -> None:
     """A separator inside a number, as in 1,000, pushes the later cells out of their columns."""
-    if not grid.separator:
+    if not grid.separator or table.was_wide:
         return
+    rows, header = table.rows, table.header
     widths = grid.widths[rows.index]
     expected = widths.mode().min() if header.empty else grid.widths[header.name]
     spilt = rows.iloc[:, expected:].map(lambda cell: cell[:1].isdigit()).any(axis=1)
@@ -234,13 +174,13 @@ def _unpivot(cells: pd.DataFrame, line: int, date_format: str | None) -> Table:
     is_part = in_english(cells[0]).str.fullmatch(PART_OF_DATE)
     if is_part.sum() >= 3:  # months run down the side, and any other row is a total
         is_data &= is_part
-    header = header.mask(header.isin(["date", "value"]), "")
-    cells = cells.set_axis(_headings(header, len(header)), axis=1)
+    headings = _headings(header.mask(header.isin(["date", "value"]), ""), len(header))
+    cells = cells.set_axis(headings, axis=1)
     rows = cells[is_data].melt(cells.columns[~across], None, "date", "value", ignore_index=False)
     rows = rows[~is_missing(rows["value"])].sort_index(kind="stable").astype(object)
     for heading in ["date", *rows.columns[:-2]]:
         if is_date(rows[heading].head(10 * SAMPLE_ROWS), date_format).mean() >= 0.5:
             rows = rows[rows[heading].str.contains(r"\d|^$")]  # not a row of means or totals
             others = list(cells.index.difference([line, *rows.index]))
-            return Table(rows, [heading], others, was_wide=True)
+            return Table(rows, [heading], others, header, was_wide=True)
     raise ValueError(f"The headings on line {line} need years, and rows of values below them.")

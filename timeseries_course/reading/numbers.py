@@ -65,6 +65,7 @@ def settle_numbers(
     fitting = list(options[present].dropna(axis=1))
     mark = presumed if presumed in fitting else fitting[0]
     values = options[mark]
+    report.decimal = mark if len(fitting) == 1 else presumed
     in_doubt = present & (options[fitting[0]] != options[fitting[-1]])
     # 950 and then 1.020 is more likely a mark for thousands than a thousandfold fall.
     collapses = values[~in_doubt].abs().median() > 50 * values[in_doubt].abs().median()
@@ -98,18 +99,24 @@ def require_numbers(rows: pd.DataFrame, missing: list | None) -> None:
 
 
 def _require_no_code(values: pd.Series) -> None:
-    """A code for a missing value, such as -999, stands apart from the real ones."""
-    distinct = np.unique(values)
+    """A code for a missing value, such as -999, is far from the real ones or far more common."""
+    distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) < 3:
         return
-    for code, neighbour in [(distinct[0], distinct[1]), (distinct[-1], distinct[-2])]:
+    for place in sorted({0, len(distinct) - 1, int(counts.argmax())}):
+        code = distinct[place]
+        is_well_known = re.fullmatch(r"(-99|-?999+)(\.9+)?|-9\.9+|-200", f"{code:.12g}")
+        recurs = code < 0 and code % 1 == 0 and counts[place] > 2
+        if not (is_well_known or recurs):
+            continue
         rest = values[values != code]
-        distance = abs(code - neighbour)
+        distance = max(rest.min() - code, code - rest.max())
         is_far = distance > 1.5 * (rest.quantile(0.95) - rest.quantile(0.05))
-        is_lone_negative = code < 0 <= neighbour and (code <= -99 or rest.nunique() > 20)
-        is_well_known = re.fullmatch(r"(-99|-?999+)(\.9+)?|-200", f"{code:.12g}")
-        recurs = code < 0 and code % 1 == 0 and len(values) - len(rest) > 2
-        if (is_well_known or recurs) and (is_far or is_lone_negative):
+        is_lone_negative = code < 0 <= rest.min() and (code <= -99 or rest.nunique() > 20)
+        is_common = (
+            is_well_known and code < 0 and counts[place] > 5 * np.delete(counts, place).max()
+        )
+        if is_far or is_lone_negative or is_common:
             number = int(code) if code % 1 == 0 else float(code)
             raise Refusal(
                 f"Line {(values == code).idxmax()}: {number} looks like a code for a missing value.",

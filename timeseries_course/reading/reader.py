@@ -11,9 +11,12 @@ import pandas as pd
 from timeseries_course.reading import choosing, layout, numbers
 from timeseries_course.reading.aligning import on_one_calendar
 from timeseries_course.reading.cells import read_grid
+from timeseries_course.reading.date_parts import complete_dates
 from timeseries_course.reading.dates import is_date, require_dates, settle_dates
 from timeseries_course.reading.refusal import Arguments, Refusal
 from timeseries_course.reading.report import Report
+from timeseries_course.reading.spellings import MONTH_13
+from timeseries_course.reading.stacks import one_of_the_tables
 from timeseries_course.reading.totals import by_period
 from timeseries_course.series.dates import spell
 
@@ -26,6 +29,7 @@ def read_series(
     *,
     decimal: str | None = None,
     sheet: str | None = None,
+    table: int | None = None,
     where: Arguments | None = None,
     by: str | Sequence[str] | None = None,
     total: str | None = None,
@@ -50,6 +54,8 @@ def read_series(
         The decimal mark, "." or ",", if the numbers could be read in two ways.
     sheet
         The name of the sheet, if a workbook has several.
+    table
+        The number of the table, counting from 1, if the file has several, one under another.
     where
         The rows to keep, as {"Store": 1}, if the file holds many series.
     by
@@ -91,6 +97,10 @@ def _read(call: SimpleNamespace) -> pd.Series | pd.DataFrame:
     name = "" if call.column is None else str(call.column).strip()
     date_names = [str(part) for part in _as_list(call.date_column or [])]
     table = layout.find_table(grid, date_names, call.date_format, name)
+    part = one_of_the_tables(grid, table, call.table, name, call.missing or [])
+    if part is not grid:
+        table = layout.find_table(part, date_names, call.date_format, name)
+    layout.require_rows_to_fit(part, table)
     report = Report(table.other_lines)
     rows, covered = _dated_rows(table, date_names, call, report)
 
@@ -110,11 +120,18 @@ def _read(call: SimpleNamespace) -> pd.Series | pd.DataFrame:
         values = by_period(rows, covered, call.total, call.how or "sum", report)
     else:
         values = on_one_calendar(rows, report)
+    name = heading or "rows"
+    if "%" not in name and rows.cell.str.contains("%").any():
+        name += " (%)"
     result = values.rename_axis(index="date", columns=None)
-    if not call.by:
-        result = result.iloc[:, 0].rename(heading or "rows")
+    if call.by:
+        result.attrs["name"] = name
+    else:
+        result = result.iloc[:, 0].rename(name)
+    result.attrs["separator"] = grid.separator or ","
+    result.attrs["decimal"] = report.decimal or ("," if grid.separator == ";" else ".")
     result.attrs["in UTC"] = report.in_utc
-    result.attrs["reading"] = report.describe(result, heading or "rows", grid.cells)
+    result.attrs["reading"] = report.describe(result, name, grid.cells)
     return result
 
 
@@ -128,10 +145,13 @@ def _dated_rows(
     matches = choosing.match_rows(table, call.where or {})
     chosen = matches.all(axis=1)
     series = choosing.series_names(table, _as_list(call.by or []))
-    written = layout.complete_dates(table, date_names, chosen, series)
+    written = complete_dates(table, date_names, chosen, series)
     rows = pd.DataFrame({"series": series, "written": written}).assign(place=range(len(written)))
 
     unwanted = written.isin(call.missing or [])
+    if not call.date_format and (whole_years := written.str.fullmatch(MONTH_13))[chosen].any():
+        report.notes.append("Left out month 13, which stands for the whole year.")
+        unwanted |= whole_years
     if not call.total and 0 < rows[chosen].duplicated(["series", "written"]).mean() < 0.1:
         unwanted |= table.rows.duplicated()  # the odd row pasted twice
     report.left_out += list(rows.index[chosen & unwanted])

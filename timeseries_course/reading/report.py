@@ -15,6 +15,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)  # why each bad series was left out
     in_utc: bool = False
+    decimal: str | None = None  # None if no cell shows the mark
 
     def sound(self, rows: pd.DataFrame, check: Callable[[pd.DataFrame], None]) -> pd.DataFrame:
         """The rows of the series that pass a check. If most fail, the first error is raised."""

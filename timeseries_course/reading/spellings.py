@@ -10,6 +10,7 @@ import pandas as pd
 LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs"]
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 YYYY = r"(?:1[5-9]|2[01])\d\d"
+MONTH_13 = YYYY + r"(?: |\W?[Mm])?13"  # how statistical offices date the figure for a whole year
 # Formats are matched after every separator has become one space. %q is a quarter.
 PLAIN = ["%Y %m %d", "%Y %m", "%Y", "%Y %b", "%b %Y", "%m %Y", "%b %y", "%d %b %Y", "%b %d %Y"]
 PLAIN += ["%Y %b %d", "%d %b %y", "%b %d %y", "%Y q%q"]

@@ -174,12 +174,32 @@ def generator_for(y: ArrayLike, seed: int) -> np.random.Generator:
 
 
 def _read_dates(index: pd.Index) -> pd.Index:
-    """Python's dates, and text such as "2024-01-31", as pandas' dates. Other labels stay."""
+    """Python's dates, and labels such as "2024-01-31" or 202401, as pandas' dates. Others stay."""
+    is_number = index.inferred_type in ("integer", "floating", "string")
+    if is_number and not isinstance(index, pd.RangeIndex):
+        digits = index.astype(str).str.removesuffix(".0")
+        if digits.str.fullmatch(r"(18|19|20)\d\d(\d\d?|\d{4})").all():
+            return _from_digits(digits, index)
     if index.inferred_type in ("date", "datetime", "string"):
         try:
             return pd.to_datetime(index, format="ISO8601")
         except ValueError:
             return index
+    return index
+
+
+def _from_digits(digits: pd.Index, index: pd.Index) -> pd.Index:
+    """202401 is a month and 20240131 a day. Weeks or quarters, written so, must not pass for counts."""
+    if layout := {6: "%Y%m", 8: "%Y%m%d"}.get(len(digits[0])):
+        dates = pd.to_datetime(digits, format=layout, errors="coerce")
+        if not dates.hasnans:
+            return dates
+    steps, is_new_year = np.diff(digits.astype(int)), np.diff(digits.str[:4].astype(int)) > 0
+    if is_new_year.any() and (steps[is_new_year] > 5).all() and np.median(steps) == 1:
+        raise ValueError(
+            f"The index, with labels such as {digits[0]}, seems to hold a year and then a week or a "
+            f"quarter. Give the series dates, as with pd.date_range. {BY_POSITION}"
+        )
     return index
 
 

@@ -3,12 +3,16 @@
 A calendar is an even grid, less the slots that usually have no row, such as nights and weekends.
 """
 
+import contextlib
 from collections.abc import Iterator
+from datetime import tzinfo
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from timeseries_course.series.retail import retail_months
 from timeseries_course.series.set_aside import set_aside
 
 YEAR = 365.25
@@ -59,7 +63,8 @@ def on_regular_dates(y: pd.Series) -> pd.Series:
     if len(dates) < 3:
         raise ValueError(f"A series needs at least 3 dates, and this has {len(dates)}.")
     dates = _without_stray_hours(dates)
-    if _is_by_month(dates) and not (dates.is_month_end.all() or _inferred(dates)):
+    is_by_month = _is_by_month(dates) and retail_months(dates, 1) is None
+    if is_by_month and not (dates.is_month_end.all() or _inferred(dates)):
         dates = dates.tz_localize(None).to_period("M").to_timestamp()
         require_one_frequency(np.diff(12 * dates.year + dates.month), y.index)
     slots = slots_of(dates.unique(), ahead=1)
@@ -86,7 +91,9 @@ def slots_of(dates: pd.DatetimeIndex, ahead: int) -> pd.DatetimeIndex:
     """The slots that these dates fill best, and at least `ahead` more after the last."""
     frequency = dates.freq if _has_frequency(dates) else _inferred(dates)
     if frequency:
-        return pd.date_range(dates[0], periods=len(dates) + ahead, freq=frequency, name=dates.name)
+        return _date_range(dates[0], frequency, periods=len(dates) + ahead).rename(dates.name)
+    if (months := retail_months(dates, ahead)) is not None:
+        return months
 
     def fit(slots: pd.DatetimeIndex) -> float:
         filled = dates.isin(slots).sum()
@@ -130,7 +137,7 @@ def _candidates(dates: pd.DatetimeIndex, end: pd.Timestamp) -> Iterator[pd.Datet
     if _is_by_month(dates):
         months = pd.Series(np.diff(12 * dates.year + dates.month)).mode().min()
         anchor = "ME" if dates.is_month_end.all() else "MS"
-        yield pd.date_range(dates[0], end, freq=f"{max(months, 1)}{anchor}")
+        yield _date_range(dates[0], f"{max(months, 1)}{anchor}", end)
         return
     steps = pd.Series(np.diff(clock)).value_counts()
     steps = steps[steps.index > pd.Timedelta(0)]  # the clocks may go back
@@ -143,14 +150,29 @@ def _candidates(dates: pd.DatetimeIndex, end: pd.Timestamp) -> Iterator[pd.Datet
             yield _usual_slots(_grid(dates, end, step), dates)
         if dates.tz is not None or not step % DAY:  # the same steps, by the wall clock
             grid = _grid(clock, end.tz_localize(None), step)
-            if dates.tz is not None:
-                grid = grid.tz_localize(dates.tz, np.ones(len(grid), bool), "shift_forward")
-            slots = _usual_slots(grid, dates)
+            slots = _usual_slots(_in_zone(grid, dates.tz), dates)
             yield slots if step % DAY else _with_frequency(slots, step.days)
     if 12 < np.median(_days_between(dates)) < 19:  # twice a month
         usual = pd.Series(np.where(dates.is_month_end, 31, dates.day)).value_counts().index[:2]
-        days = pd.date_range(dates[0], end, freq="D")
+        days = _date_range(dates[0], "D", end)
         yield days[np.any([days.day == np.minimum(day, days.days_in_month) for day in usual], 0)]
+
+
+def _date_range(
+    start: pd.Timestamp, frequency: Any, end: pd.Timestamp | None = None, periods: int | None = None
+) -> pd.DatetimeIndex:
+    """`pd.date_range`, which itself fails at a time that a change of clocks skips or repeats."""
+    with contextlib.suppress(Exception):  # the error's class depends on the library of time zones
+        return pd.date_range(start, end, periods, frequency, unit=start.unit)
+    clock = pd.date_range(
+        start.tz_localize(None), end and end.tz_localize(None), periods, frequency
+    )
+    return _in_zone(clock.as_unit(start.unit), start.tz)
+
+
+def _in_zone(clock: pd.DatetimeIndex, zone: tzinfo | None) -> pd.DatetimeIndex:
+    """A time that the clocks skip moves forward, and one that they repeat is the first of the two."""
+    return clock.tz_localize(zone, np.ones(len(clock), bool), "shift_forward")
 
 
 def _grid(dates: pd.DatetimeIndex, end: pd.Timestamp, step: pd.Timedelta) -> pd.DatetimeIndex:
@@ -182,9 +204,9 @@ def _with_frequency(days: pd.DatetimeIndex, step: int) -> pd.DatetimeIndex:
     """The same days with pandas' name for them, which even a short slice then keeps."""
     weekmask = "".join(str(int(day in days.day_of_week)) for day in range(7))
     if step > 1 or _days_between(days).max() == 1:
-        return pd.date_range(days[0], days[-1], freq=f"{step}D")
+        return _date_range(days[0], f"{step}D", days[-1])
     frequency = "B" if weekmask == "1111100" else pd.offsets.CustomBusinessDay(weekmask=weekmask)
-    return pd.date_range(days[0], days[-1], freq=frequency)
+    return _date_range(days[0], frequency, days[-1])
 
 
 def _is_by_month(dates: pd.DatetimeIndex) -> bool:
@@ -205,7 +227,7 @@ def _inferred(dates: pd.DatetimeIndex) -> pd.offsets.BaseOffset | None:
 def _has_frequency(dates: pd.DatetimeIndex) -> bool:
     if dates.freq is None or isinstance(dates.freq, pd.offsets.BusinessHour):
         return False
-    return dates.equals(pd.date_range(dates[0], dates[-1], freq=dates.freq, unit=dates.unit))
+    return dates.equals(_date_range(dates[0], dates.freq, dates[-1]))
 
 
 def _uneven(times: pd.Index, row: int | np.integer) -> ValueError:
