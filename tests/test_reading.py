@@ -115,7 +115,9 @@ def test_spellings_of_numbers(read, cells, values):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("separator", ",;\t|")
 def test_encodings_separators_titles_and_footers(read, encoding, separator):
-    text = "Verkäufe\r\nStand,2020-04-02\r\n\r\nMonat,Größe\r\n2020-03,3\r\n,\r\n# check\r\n"
+    text = (
+        "Verkäufe\r\nStand,2020-04-02\r\n\r\nMonat,Größe\r\n2020-03,3\r\n,\r\n# check, please\r\n"
+    )
     text += "2020-02,2\r\n2020-01,1\r\nTotal,6\r\nQuelle: Büro"
     y = read(text.replace(",", separator), encoding)
     assert (y.name, y.tolist()) == ("Größe", [1, 2, 3])
@@ -296,7 +298,9 @@ QUESTIONS = {
         [("2019-01-01", 21), ("2019-01-01", 6), ("2019-01-01", 21)],
     ),
     "two tables": (
-        table(MONTHS) + "\n\nReturns\n" + table(MONTHS, ["1,", "2,", "3,late"], "month,units,note"),
+        table(MONTHS)
+        + "\n\nReturns\n"
+        + table(MONTHS, ["1,", "2,", "3,late"], "month,units 2020,note"),
         "2 tables",
         [("2020-03-01", 33), ("2020-03-01", 6)],
     ),
@@ -361,6 +365,7 @@ QUARTERS_THEN_MONTHS = [
         (table(["1-01", "1-02", "1-03"]), "no column of dates with years"),
         (table(["Jan-30", "Jan-31", "Feb-01", "Feb-02"]), "no full year"),
         (table([*MONTHS, "2120-04"]), "from 2020-03-01 to 2120"),
+        (table([f"2020-01-01 {hour}:00" for hour in (1, 2, 33)] + ["2020-01-01 4:00"]), "Line 4"),
         (table(QUARTERS_THEN_MONTHS), "mix frequencies"),
         (table(["2020-01-06", "2020-01-13", "2020-01-20", "2020-01-28"]), "from 2020-01-20"),
         (table(MONTHS, ["1,5"] * 3), "Line 2 has 3 cells"),
@@ -371,7 +376,7 @@ QUARTERS_THEN_MONTHS = [
         ("1,1\n" * 200_001, "limit of 200,000 rows"),
         ("1" * 20_000_001, "limit of 20 MB"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fault_that_needs_an_edit_is_named(read, text, cause):
     with pytest.raises(ValueError, match=cause):
@@ -568,3 +573,24 @@ def test_the_name_says_when_values_are_per_cent(read):
     assert read(table(MONTHS, ["5%", "6%", "7%"], "d,% full")).name == "% full"
     shares = read(table(MONTHS, ["a,5%"] * 3, "d,shop,share"), by="shop")
     assert list(shares) == ["a"] and shares.attrs["name"] == "share (%)"
+
+
+def test_an_item_that_sold_once_has_zeros_in_other_periods(read):
+    text = table([*MONTHS, *MONTHS, "2020-02"], [*["tea,1"] * 6, "jam,5"], "d,item,n")
+    assert read(text, where={"item": "jam"}, total="M").tolist() == [0, 5, 0]
+
+
+def test_a_wide_table_can_be_totalled(read):
+    text = "land,2017,2018,2019\nPeru,1,2,3\nChad,4,5,6"
+    assert read(text, where={"land": "Chad"}, total="Y").tolist() == [4, 5, 6]
+    assert read(text, by="land", total="Y").sum().to_dict() == {"Peru": 6, "Chad": 15}
+
+
+def test_a_slip_in_a_name_does_not_split_a_series(read):
+    text = long_file(shops()).replace("Leeds", "leeds", 1).replace("York", "York.", 1)
+    assert_same_table(read(text, by="shop"), shops())
+    assert_allclose(read(text, where={"shop": "Leeds"}), shops().Leeds)
+    assert list(read(long_file(shops()).replace("York", "LEEDS"), by="shop"))[:2] == [
+        "LEEDS",
+        "Leeds",
+    ]

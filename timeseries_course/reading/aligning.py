@@ -52,7 +52,7 @@ def _calendar(rows: pd.DataFrame) -> pd.Series:
     try:
         calendar = on_regular_dates(dates.to_series())
     except ValueError as error:
-        raise Refusal(str(error), ways_to_combine(rows.date)) from None
+        raise Refusal(str(error), ways_to_combine(rows.date) if len(rows) > 2 else {}) from None
     strays = rows[rows.date.isin(list(set_aside_in(calendar))) & ~rows.date.isin(calendar)]
     if strays.value.count() > max(1, 0.02 * len(rows)):
         raise Refusal(

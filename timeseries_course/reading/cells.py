@@ -58,7 +58,7 @@ def _text(path: Path) -> tuple[Rows, str]:
         return {}, ","
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
     if decoded is None or "\0" in decoded:
-        raise ValueError(f"{path.name} is not text that I can read. Save it as CSV UTF-8 or .xlsx.")
+        raise ValueError(f"{path.name} cannot be read as text. Save it as CSV UTF-8 or .xlsx.")
     lines = [line.strip(" \n") + "\n" for line in io.StringIO(decoded, newline=None)]
     _require(len(lines) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
     rows, line = {}, 1

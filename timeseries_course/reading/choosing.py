@@ -14,7 +14,7 @@ def match_rows(table: Table, where: Arguments) -> pd.DataFrame:
     """For each heading in `where`, which rows match. If none does, * and ? are wildcards."""
     matches = pd.DataFrame(index=table.rows.index)
     for name, wanted in where.items():
-        cells = table.rows[table.column(name)]
+        cells = _labels(table, name)
         labels = pd.Series(cells[matches.all(axis=1)].unique())
         found = labels[(labels == str(wanted)) | (pd.to_numeric(labels, errors="coerce") == wanted)]
         if found.empty:
@@ -32,14 +32,15 @@ def dates_covered(dates: pd.Series, matches: pd.DataFrame) -> pd.Series:
     """All the file's dates, unless `where` chose a stretch of time, as {"Year": 2024} does."""
     covered = dates.notna()
     for _, match in matches.items():
-        if not dates[~match].between(dates[match].min(), dates[match].max()).any():
+        others_within = dates[~match].between(dates[match].min(), dates[match].max())
+        if match.sum() > 2 and not others_within.any():
             covered &= match
     return dates[covered]
 
 
 def series_names(table: Table, by: list[str]) -> pd.Series:
     """The series to which each row belongs, such as "Leeds" or "Leeds / tea"."""
-    labels = table.rows[[table.column(name) for name in by]].to_numpy()
+    labels = pd.DataFrame({name: _labels(table, name) for name in by}, table.rows.index).to_numpy()
     return pd.Series([" / ".join(row) for row in labels], table.rows.index, object)
 
 
@@ -68,7 +69,7 @@ def pick_column(
         return None
     raise Refusal(
         "No column beside the dates holds plain numbers. Remove any units from them.",
-        {"To count the rows of each day": {"total": "D"}},
+        {"To count the rows of each day": {"total": "D", "how": None}},
     )
 
 
@@ -122,6 +123,16 @@ def ways_to_combine(dates: pd.Series) -> dict[str, Arguments]:
         "For measurements such as temperatures, to take their mean": total | {"how": "mean"},
         "For a level such as a balance, to take the last row": total | {"how": "last"},
     }
+
+
+def _labels(table: Table, name: str) -> pd.Series:
+    """A column's cells, with a rare slip such as "leeds" or "Leeds." in its usual spelling."""
+    cells = table.rows[table.column(name)]
+    counts = cells.value_counts()
+    plain = counts.index.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    usual = counts.index.to_series().groupby(plain).transform("first")
+    slips = usual[counts < counts.groupby(plain).transform("max") / 4]
+    return cells.mask(cells.isin(slips.index), cells.map(slips))
 
 
 def _period_for(dates: pd.Series) -> str:

@@ -59,8 +59,9 @@ def find_table(grid: Grid, date_names: list[str], date_format: str | None, name:
     is_dated = is_date(cells[position], date_format)
     if is_dated.sum() < 3:
         raise ValueError(
-            f"I found no column of dates with years; one holds {heads.iloc[len(heads) // 2][:40]!r}. "
-            "Give at least 3 rows a date such as 2024-01-31, or use date_column= and date_format=. "
+            "The file has no column of dates with years. The likeliest column holds "
+            f"{heads.iloc[len(heads) // 2][:40]!r}. Give at least 3 rows a date such as 2024-01-31, "
+            "or use date_column= and date_format=. "
             "If the rows are only numbered, take the column with pd.read_csv(path)['name'] instead."
         )
     is_comment = cells[0].str.startswith("#") & ~is_dated

@@ -156,7 +156,7 @@ def _dated_rows(
         unwanted |= table.rows.duplicated()  # the odd row pasted twice
     report.left_out += list(rows.index[chosen & unwanted])
     chosen &= ~unwanted
-    if chosen.sum() < 3:
+    if chosen.sum() < (1 if call.total else 3):
         raise ValueError(f"A series needs at least 3 rows, and this has {chosen.sum()}.")
     choosing.require_one_kind_of_date(table, written[chosen])
 

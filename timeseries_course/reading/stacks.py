@@ -1,6 +1,7 @@
 """Files that hold several tables, one under another."""
 
 from timeseries_course.reading.cells import Grid
+from timeseries_course.reading.dates import is_date
 from timeseries_course.reading.layout import Table
 from timeseries_course.reading.refusal import Arguments, Refusal
 from timeseries_course.series.checking import whole_number
@@ -18,9 +19,11 @@ def one_of_the_tables(
     blocks = (cells.index.to_series().diff() != 1).cumsum()
     within = cells.loc[found.rows.index[0] + 1 : found.rows.index[-1]]
     within = within[blocks[within.index] > blocks[found.rows.index[0]]]
-    tops = within[(within != "").sum(axis=1) > 1].groupby(blocks).head(1)
+    is_full = ((within != "").sum(axis=1) > 1) & ~within[0].str.startswith("#")
+    tops = within[is_full].groupby(blocks).head(1)
     is_repeat = tops.eq(found.header).all(axis=1)
-    is_data = tops.map(lambda cell: cell[:1].isdigit() or cell[-2:].isdigit()).any(axis=1)
+    text = tops.stack().astype(object)
+    is_data = (text.str.match(r"\W*\d") | is_date(text, None)).groupby(level=0).any()
     headers = tops[(is_repeat | ~is_data) & ~tops.isin(missing).any(axis=1)]
     starts = blocks.diff().ne(0) & blocks.isin(blocks[headers.index])
     tables = [table for _, table in cells.groupby(starts.cumsum())]

@@ -15,7 +15,7 @@ from timeseries_course.series.set_aside import set_aside, set_aside_in
 
 Values = Any  # an array, or a Series when a Series came in
 MAX_HORIZON = 10_000
-BY_POSITION = "To take the rows as they stand, one step apart, pass y.to_numpy()."
+BY_POSITION = "To ignore the index and treat the rows as evenly spaced, pass y.to_numpy()."
 
 
 def as_values(y: ArrayLike, allow_gaps: bool = False, allow_holidays: bool = False) -> np.ndarray:
@@ -40,7 +40,8 @@ def as_values(y: ArrayLike, allow_gaps: bool = False, allow_holidays: bool = Fal
 def as_history(y: ArrayLike) -> pd.Series:
     """A series with a row for every date, and NaN where it had none.
 
-    A row that is out of step with the others is moved or left out, and `attrs["set aside"]` says so.
+    A row that does not fit the spacing of the others is moved or left out. `attrs["set aside"]`
+    lists such rows.
 
     Parameters
     ----------
@@ -94,8 +95,8 @@ def with_gaps(rows: pd.Series, allow_strays: bool = False) -> pd.Series:
             regular = on_regular_dates(rows)
             if set_aside_in(regular) and not allow_strays:
                 raise ValueError(
-                    f"The row for {spell(min(set_aside_in(regular)))} is out of step with the "
-                    "others. `as_history(y)`, from helpers, sets such rows aside."
+                    f"The row for {spell(min(set_aside_in(regular)))} does not fit the spacing of the "
+                    "other dates. `as_history(y)`, from helpers, moves such rows or leaves them out."
                 )
             return regular
         if index.dtype.kind in "iu":
