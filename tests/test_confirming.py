@@ -13,6 +13,7 @@ from timeseries_course.stan.control_flow import branches_on_a_draw
 from timeseries_course.stan.errors import Unconfirmed
 from timeseries_course.stan.program import load_program
 from timeseries_course.stan.sampler import log_densities
+from timeseries_course.stan.stanli_model import Model
 from tools import random_programs
 
 pytestmark = pytest.mark.usefixtures("on_stanli")
@@ -269,3 +270,27 @@ def test_a_common_error_is_explained_above_stans_own_words(blocks, advice):
 def test_a_slice_from_the_end_is_refused_although_stan_would_make_it_empty():
     with pytest.raises(StanError, match=r"(?s)y\[1:\(n - 1\)\].*line 7"):
         sample(program(generated="real total = sum(y[:-1]);"), FIVE)
+
+
+@pytest.mark.parametrize(
+    ("blocks", "difference"),
+    [
+        ({}, None),
+        ({"model": "target += 5;"}, None),
+        ({"model": "target += 0.001 * mu;"}, "the log density"),
+        ({"generated": "real x = 1.00001 * mu;"}, "x"),
+        ({"model": 'if (mu > 1) reject("no");'}, "the values that the parameters can take"),
+    ],
+)
+def test_a_slight_difference_from_the_twin_is_seen(blocks, difference):
+    plain, data = {"generated": "real x = mu;"}, {"n": 5, "y": FIVE["y"]}
+    model = Model(program(**plain | blocks), data, 1)
+    other = Model(twin.twin_of(program(**plain)), data, 1)
+    assert comparing.disagreement([model], other, np.array([[-1.0], [0.5], [2.0]])) == difference
+
+
+def test_a_truncated_count_keeps_its_lowest_value():
+    text = program(model="2 ~ poisson(exp(mu)) T[1, ];")
+    fit = sample(text, FIVE, draws=50, engine="stanli")
+    mu, counts = fit["mu"], stats.poisson(np.exp(fit["mu"]))
+    assert np.ptp(fit["lp__"] - (counts.logpmf(2) - counts.logsf(0) - mu**2 / 2)) < 1e-8

@@ -67,9 +67,10 @@ def run(engine):
         (PROGRAM, DATA | {"y": ["a"]}, "y must hold only numbers"),
         (PROGRAM, DATA | {"y": 4}, "y is declared with 1 dim"),
         (PROGRAM, DATA | {"n": 2.5}, "n is declared int"),
+        (PROGRAM, DATA | {"n": 2**31}, "n is declared int"),
         (PROGRAM, [4, 5, 6], "must be a dict"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_mistakes_are_named_and_never_sent_to_the_compiler(
     program, data, cause, tmp_path, monkeypatch
@@ -148,6 +149,14 @@ def test_init_may_give_only_some_parameters():
     assert_allclose(fit["far"].mean(axis=0), 50 * signs, atol=0.2)
     with pytest.raises(StanError, match="init.*for s"):
         sample(program, {}, init={"s": [1, 1, 1]})
+
+
+@pytest.mark.parametrize(
+    ("init", "cause"), [([{"mu": 0}] * 3, "3 sets.*4 chains"), ({"nu": 0}, "init names nu")]
+)
+def test_an_init_that_does_not_suit_is_named(init, cause):
+    with pytest.raises(ValueError, match=cause):
+        sample(PROGRAM, DATA, init=init)
 
 
 def test_an_entry_that_is_constant_by_its_type_is_no_problem():

@@ -14,7 +14,7 @@ from timeseries_course.statespace.models import TRENDS
 from timeseries_course.statespace.observations import Observations
 from timeseries_course.statespace.regressors import as_table
 from timeseries_course.statespace.states import draw_parts
-from timeseries_course.statespace.structure import Structure
+from timeseries_course.statespace.structure import Structure, Waves
 
 AIR, WALK, BELTS = datasets.air_passengers(), datasets.random_walk(), datasets.seatbelts()
 
@@ -104,9 +104,11 @@ def test_the_fast_likelihood_equals_statsmodels_with_a_regressor():
         (AIR, {"regressors": np.ones(144)}, "constant"),
         (AIR, {"regressors": np.arange(144)}, "repeats what the trend"),
         (AIR, {"regressors": AIR.shift()}, "In the regressor.*missing"),
+        (AIR, {"regressors": BELTS.law[:144].set_axis(AIR.index).rename("sigma_obs")}, "sigma_"),
+        (np.r_[AIR, np.full(401, np.nan), AIR], {}, "401 missing values"),
         (np.ones(20_001), {}, "limit is 20,000"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_bad_input_is_named(y, options, cause):
     with pytest.raises(ValueError, match=cause):
@@ -265,9 +267,25 @@ def test_white_noise_is_seldom_taken_for_a_pattern():
         (np.full(150, 0.3), "last 150 one-step forecasts were too low"),
         (np.full(150, 0.25), ""),
         ([5.9], ""),
+        ([6.1], "is 6 standard deviations"),
         ([-30], "is 30 standard deviations"),
     ],
 )
 def test_each_pattern_in_the_residuals_has_one_sentence(latest, reported):
     problems = problems_of(np.r_[np.tile([1, -1], 150)[len(latest) :], latest])
     assert [reported in problem for problem in problems] == ([True] if reported else [])
+
+
+@pytest.mark.parametrize(
+    ("width", "horizon", "reported"),
+    [(9, 10, False), (11, 10, True), (29, 30, False), (31, 30, True)],
+)
+def test_the_limit_on_an_intervals_width_grows_with_a_long_horizon(width, horizon, reported):
+    history = pd.Series(np.linspace(0, 1, 10))
+    draws = np.linspace(0, width / 0.9, 101)[:, None].repeat(horizon, axis=1)
+    assert len(model_problems(history, draws, pd.Series([0.0]))) == reported
+
+
+def test_harmonics_up_to_half_of_the_period_leave_out_the_sine_that_is_zero():
+    columns = Waves(12, 6).columns(np.arange(12))
+    assert columns.shape[1] == np.linalg.matrix_rank(columns) == 11
