@@ -110,6 +110,7 @@ def test_a_program_that_cannot_be_checked_is_refused_without_pystan(monkeypatch)
         ("y ~ normal(rep_vector(mu, n), 3) T[0, ];", lambda mu: 5 * stats.norm.logsf(0, mu, 3)),
         ("{y[1], y[2]} ~ normal(mu, 3); target += -square(y[3:5] - mu) / 18;", np.zeros_like),
         ("target += log_mix(0.2, normal_lpdf(y | mu, 3), normal_lpdf(y | mu, 3));", np.zeros_like),
+        ("y ~ normal(diag_pre_multiply([mu]', rep_matrix(1, 1, n))[1], 3);", np.zeros_like),
         ('profile("a; {") { target += normal_lupdf(y | /* ~ ; */ mu, 3); }', np.zeros_like),
     ],
 )
@@ -240,6 +241,9 @@ def test_learners_slips_have_the_outcome_that_pystan_gives_them():
         ({"model": "y[-1] ~ normal(mu, 1);"}, "does not count from the end"),
         ({"model": "y[n + 1] ~ normal(mu, 1);"}, "outside its variable"),
         ({"model": "y ~ normal(rep_vector(mu, 1), 1);"}, "Two sizes"),
+        ({"model": "target += diag_pre_multiply(y, [[mu, 1], [1, 1]]);"}, "Two sizes"),
+        ({"model": "target += diag_post_multiply([[mu, 1], [1, 1]], y');"}, "Two sizes"),
+        ({"model": "target += quad_form_diag([[mu, 1], [1, 1]], y);"}, "Two sizes"),
         ({"model": "y ~ uniform(mu, mu + 1);"}, "no values of the parameters"),
         ({"model": "y ~ normal(mu, 1) y ~ normal(mu, 1);"}, "; missing"),
         ({"model": "y ~ normal(mean_, 1);"}, "does not know mean_"),

@@ -57,7 +57,7 @@ WHILE_RUNNING = {
     "each size that you pass, such as n, against the length of the series.",
     r"not its declared shape": "The data has its rows and columns the wrong way round. If it is a "
     "table X, pass X.T, or exchange the sizes in its declaration.",
-    r"size|width mismatch": "Two sizes that must be equal are different. A slice a:b includes both "
+    r"size|(?:width|inner dimension) mismatch": "Two sizes that must be equal are different. A slice a:b includes both "
     "ends, so it has b - a + 1 values.",
     r"(?:Scale|Shape|Rate) parameter.* is (?:-[\d.]|0\b)": "This argument must be above zero. If it "
     "is a parameter, declare it with <lower=0>.",

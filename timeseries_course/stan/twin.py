@@ -25,12 +25,20 @@ real twin_sum(row_vector x) { return sum(x); }
 real twin_sum(matrix x) { return sum(x); }
 real twin_sum(array[] real x) { return sum(x); }
 real twin_log_mix(real w, real a, real b) { return log_sum_exp(log(w) + a, log1m(w) + b); }
+matrix twin_diag_pre_multiply(vector v, matrix A) { return diag_matrix(v) * A; }
+matrix twin_diag_pre_multiply(row_vector v, matrix A) { return diag_matrix(v') * A; }
+matrix twin_diag_post_multiply(matrix A, vector v) { return A * diag_matrix(v); }
+matrix twin_diag_post_multiply(matrix A, row_vector v) { return A * diag_matrix(v'); }
+matrix twin_quad_form_diag(matrix A, vector v) { return diag_matrix(v) * A * diag_matrix(v); }
+matrix twin_quad_form_diag(matrix A, row_vector v) { return twin_quad_form_diag(A, v'); }
 real twin_lengths(array[] int a, array[] int b) {
   if (size(a) && size(b) && prod(a) != prod(b))
     reject("a distribution has arguments of size ", prod(a), " and of size ", prod(b));
   return 0;
 }
 """
+# The interpreter lacks the first, and does not test the sizes of the others' arguments.
+REPLACED = re.compile(r"\b(log_mix|diag_pre_multiply|diag_post_multiply|quad_form_diag)(?=\s*\()")
 # stanli only counts a table's values, so it would scramble one that is passed the wrong way round.
 SHAPE_TEST = """
 for (twin_axis in 2:size(twin_shape_{name}))
@@ -68,7 +76,7 @@ generated quantities {{
   real {TOTAL} = 0;
   {transformed} {{ {model} }} {generated}
 }}"""
-    return re.sub(r"\blog_mix(?=\s*\()", "twin_log_mix", twin)  # the interpreter lacks it
+    return REPLACED.sub(r"twin_\1", twin)
 
 
 def with_shapes(text: str, data: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

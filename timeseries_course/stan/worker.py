@@ -46,6 +46,7 @@ class Worker:
                 env=environment | dict(settings),
                 start_new_session=True,  # so that it and all that it starts can be ended together
             )
+        self.has_children = bool(folder) or sys.platform == "win32"  # looking for them is slow
         self.messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=[self.process.stdout], daemon=True).start()
 
@@ -85,7 +86,8 @@ class Worker:
         """The bytes held by the worker and by each process that it has started."""
         held = {}
         with contextlib.suppress(psutil.Error):
-            for process in [self.process, *self.process.children(recursive=True)]:
+            children = self.process.children(recursive=True) if self.has_children else []
+            for process in [self.process, *children]:
                 held[process.pid] = process.memory_info().rss
         return held
 
