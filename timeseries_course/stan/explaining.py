@@ -57,8 +57,8 @@ WHILE_RUNNING = {
     "each size that you pass, such as n, against the length of the series.",
     r"not its declared shape": "The data has its rows and columns the wrong way round. If it is a "
     "table X, pass X.T, or exchange the sizes in its declaration.",
-    r"size|(?:width|inner dimension) mismatch": "Two sizes that must be equal are different. A slice a:b includes both "
-    "ends, so it has b - a + 1 values.",
+    r"size|(?:width|inner dimension) mismatch": "Two sizes that must be equal are different. "
+    "A slice a:b includes both ends, so it has b - a + 1 values.",
     r"(?:Scale|Shape|Rate) parameter.* is (?:-[\d.]|0\b)": "This argument must be above zero. If it "
     "is a parameter, declare it with <lower=0>.",
     r"\bis -?nan": "A variable is used before it has been given a value, or a calculation has no "
