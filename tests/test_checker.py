@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from helpers import acf, case_data, check, hint, progress
 from timeseries_course.exercises import wording
 from timeseries_course.exercises.feedback import CORRECT, LOOKS, NOT_YET, Verdict, verdict_on
-from timeseries_course.exercises.kinds import Function
+from timeseries_course.exercises.kinds import Function, Mistake, as_shape
 from timeseries_course.exercises.lessons import (
     SOURCES,
     answer_from,
@@ -196,6 +196,17 @@ def test_a_wrong_stan_answer_is_told_where_and_how(name, edits, said, unsaid):
 def test_stan_answers(old, new, reply):
     answer = exercise_named("filter_with_gaps").edited({old: new})
     assert reply in repr(verdict_on("filter_with_gaps", answer))
+
+
+def test_a_scale_whose_bound_is_too_low_is_named():
+    answer = exercise_named("ar_one").edited({"lower=0": "lower=-1"})
+    assert "Declare sigma with <lower=0>" in verdict_on("ar_one", answer).message
+
+
+def test_a_case_needs_200_paths():
+    assert as_shape(np.ones((200, 3)), (-1, 3), "paths").shape == (200, 3)
+    with pytest.raises(Mistake, match="I expected paths"):
+        as_shape(np.ones((199, 3)), (-1, 3), "paths")
 
 
 def test_verdicts_differ_by_more_than_colour_and_keep_text_as_text():

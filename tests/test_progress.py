@@ -149,3 +149,15 @@ def test_a_damaged_zip_file_never_stops_the_others_being_read(tmp_path_factory, 
         with contextlib.suppress(saved.Unreadable):
             read.append((file.path.name, saved.read_cells(file)))
     assert read[-1] == ("z.ipynb", [])
+
+
+def test_a_student_who_solved_it_in_another_copy_is_not_stuck(report):
+    files = {f"ann/{FIRST}": notebook(FIRST), "ann/copy.ipynb": notebook(FIRST, "Not yet.")}
+    assert "Tried and not yet solved:" not in report(files | {f"bo/{FIRST}": notebook(FIRST)})
+
+
+def test_a_download_with_too_many_files_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(saved, "ZIP_LIMITS", [(1, 2)])
+    (tmp_path / "all.zip").write_bytes(zipped({f"{n}.ipynb": "" for n in range(3)}))
+    with pytest.raises(SystemExit, match="or 2 files"):
+        cli.main(["progress", str(tmp_path / "all.zip")])

@@ -282,6 +282,27 @@ def test_work_in_a_checkout_moves_out_of_gits_way(home, tmp_path):
     assert (home / "work/notebooks/my sales.csv").read_text() == "1"
 
     second = answer(home / ONE, "shortfall", "65")
+    (home / "work/notebooks/my sales.csv").write_text("2")
     bring_along(home, home / "work")
+    assert (home / "work/notebooks/my sales.csv").read_text() == "2"
     assert mine in sources(read(home / "work" / ONE))
     assert any(second in sources(read(path)) for path in (home / "work" / BACKUPS).rglob("*.ipynb"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows may not allow links")
+def test_a_lesson_that_is_a_link_is_left_as_one(home, tmp_path):
+    (home / ONE).symlink_to((home / ONE).rename(tmp_path / "elsewhere.ipynb"))
+    assert ONE in lay_out(home)["kept"] and (home / ONE).is_symlink()
+
+
+def test_work_in_a_lesson_that_was_copied_from_a_used_folder_is_kept(home, tmp_path):
+    mine = answer(home / ONE, "shortfall", "60")
+    lay_out(tmp_path / "copy", False, home)
+    lay_out(tmp_path / "copy")
+    assert mine in sources(read(tmp_path / "copy" / ONE))
+
+
+def test_the_learner_s_kernel_is_kept():
+    old = copy.deepcopy(EDITIONS[0])
+    old.metadata.kernelspec = {"name": "mine", "display_name": "Mine"}
+    assert updated(old, EDITIONS[1]).metadata["kernelspec"]["name"] == "mine"
