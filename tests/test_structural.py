@@ -104,7 +104,7 @@ def test_the_fast_likelihood_equals_statsmodels_with_a_regressor():
         (AIR, {"regressors": np.ones(144)}, "constant"),
         (AIR, {"regressors": np.arange(144)}, "repeats what the trend"),
         (AIR, {"regressors": AIR.shift()}, "In the regressor.*missing"),
-        (AIR, {"regressors": BELTS.law[:144].set_axis(AIR.index).rename("sigma_obs")}, "sigma_"),
+        (AIR, {"regressors": BELTS.law[:144].set_axis(AIR.index).rename("sigma_obs")}, "begins"),
         (np.r_[AIR, np.full(401, np.nan), AIR], {}, "401 missing values"),
         (np.ones(20_001), {}, "limit is 20,000"),
     ],
