@@ -60,6 +60,14 @@ def test_a_loop_with_no_end_is_ended_on_pystan_too():
         sample(text, FIVE, engine="pystan")
 
 
+def test_a_rare_loop_with_no_end_is_reported_when_stanli_needs_a_second_try():
+    forgotten_index = "for (t in 1:8) y ~ normal(m[t], 1);"
+    text = f"""data {{ vector[8] y; }} parameters {{ vector[8] m; }} model {{ {forgotten_index} }}
+    generated quantities {{ real x = normal_rng(0, 1); while (x > 3) x += 1; }}"""
+    with pytest.raises(StanError, match="Does this loop have an end"):
+        sample(text, {"y": np.arange(0, 80, 10)}, engine="stanli")
+
+
 def test_check_ends_an_endless_loop_too(capsys):
     text = """data { int n; vector[n] y; real prior_scale; int horizon; }
     parameters { real<lower=0, upper=1> alpha, beta; real<lower=0> sigma; real first_slope; }

@@ -29,8 +29,8 @@ OPTIMISER_OFF = {f"STANLI_NO_{name}": "1" for name in OPTIMISATIONS.split()}
 ANNOUNCE = "print({0}); reject({0});"
 BUILDS = [
     (ANNOUNCE, {}),
-    ("print({0}); break;", OPTIMISER_OFF),
-    ("print({0}); break;", OPTIMISER_OFF | {"STANLI_STRUCTURED_LOOPS": "1"}),
+    ("break;", OPTIMISER_OFF),
+    ("break;", OPTIMISER_OFF | {"STANLI_STRUCTURED_LOOPS": "1"}),
 ]
 MOST_PRINTED = 200  # lines from a program's own print statements
 

@@ -1,6 +1,7 @@
 """The two risks in a program's loops and branches: no end, and a branch that is seldom taken."""
 
 import re
+from functools import partial
 
 import numpy as np
 
@@ -23,16 +24,19 @@ def with_loops_limited(text: str, data: dict[str, np.ndarray], stop: str) -> str
     # A power of ten, so that data of about the same size needs no new compile.
     turns = np.clip(10 ** len(str(10 * largest)), LEAST_TURNS, MOST_TURNS)
 
-    def limit(statement: Statement) -> str:
+    def limit(ending: str, statement: Statement) -> str:
         if not re.match(r"while\b", statement.text):
             return statement.text + statement.body
         count = f"turns_{len(statement.body)}"  # a loop inside this one has a shorter body
         message = f'"the while loop on line {statement.line} was still running after {turns} turns"'
-        guard = f"{count} += 1; if ({count} > {turns}) {{ {stop.format(message)} }}"
+        guard = f"{count} += 1; if ({count} > {turns}) {{ {ending.format(message)} }}"
         return f"{{ int {count} = 0; {statement.text} {{ {guard} {statement.body} }} }}"
 
     for block, place in reversed(outline.blocks(text).items()):
-        text = text[: place.start] + rewrite(text, block, limit) + text[place.stop :]
+        # A loop that is cut short in one rare draw would pass the check, so it must say so.
+        is_silent = stop == "break;" and block in ("functions", "generated quantities")
+        change = partial(limit, "print({0}); break;" if is_silent else stop)
+        text = text[: place.start] + rewrite(text, block, change) + text[place.stop :]
     return text
 
 
