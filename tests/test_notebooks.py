@@ -84,8 +84,10 @@ def test_solved_outputs_are_fit_to_read(source):
             assert cell.outputs[-1].data["text/plain"].startswith("Correct.")
         for output in cell.outputs:
             assert output.output_type != "error" and output.get("name") != "stderr"
-            if "image/png" in output.get("data", {}):
-                assert len(output.metadata["image/png"]["alt"]) > 30
+            assert "image/png" not in output.get("data", {})  # a figure is stored once, as HTML
+            if figure := notebooks.figure_in(output):
+                alt, _ = figure
+                assert len(alt) > 30
             else:
                 assert not re.search(r"0x[0-9a-f]{6}|site-packages|/tmp/", json.dumps(output))
 
