@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from helpers import acf, backtest, periods_of, sma
 from timeseries_course.series.checking import as_history, future_index
+from timeseries_course.series.set_aside import set_aside, set_aside_in
 
 
 def on(dates):
@@ -131,6 +132,7 @@ def test_weeks_and_quarters_written_as_whole_numbers_are_not_counts():
         with pytest.raises(ValueError, match="a year and then a week or a quarter"):
             as_history(on(labels))
     assert future_index(pd.Index(np.arange(201_890, 201_914)), 1)[0] == 201_914
+    assert future_index(pd.RangeIndex(201_901, 201_913), 1)[0] == 201_913
 
 
 @pytest.mark.parametrize(
@@ -155,12 +157,27 @@ def test_days_continue_across_a_time_that_the_clocks_skip_or_repeat(zone, change
 
 
 @pytest.mark.parametrize("pattern", [(4, 4, 5), (4, 5, 4), (5, 4, 4)])
-@pytest.mark.parametrize("variation", ["nearest", "last", None])
-def test_the_months_of_a_retail_year_continue(pattern, variation):
+@pytest.mark.parametrize(
+    ("variation", "shift"), [("nearest", 0), ("last", 0), ("nearest", 1), (None, 0)]
+)
+def test_the_months_of_a_retail_year_continue(pattern, variation, shift):
     year = pd.offsets.FY5253(weekday=5, startingMonth=1, variation=variation or "last")
     year_ends = pd.date_range("2010-01-20", periods=17, freq=year if variation else "52W-SAT")
     weeks = np.cumsum([0, *pattern * 4])[:12].tolist()
     dates = pd.DatetimeIndex([end + pd.Timedelta(weeks=n) for end in year_ends for n in weeks])[1:]
+    dates += pd.Timedelta(days=shift)  # the months' first days
     history = as_history(on(dates[:130].delete(7)))
     assert list(history.index) == list(dates[:130]) and periods_of(history.index) == [12]
     assert list(future_index(history.index, 60)) == list(dates[130:190])
+
+
+def test_a_few_last_fridays_are_ordinary_months():
+    history = as_history(on(list(pd.date_range("2023-01", periods=6, freq="LWOM-FRI"))))
+    assert list(history.index) == list(pd.date_range("2023-01", periods=6, freq="MS"))
+
+
+def test_a_row_that_was_set_aside_keeps_its_first_reason():
+    y = pd.Series([1.0])
+    set_aside(y, {0: "first"})
+    set_aside(y, {0: "second", 1: "other"})
+    assert set_aside_in(y) == {0: "first", 1: "other"}

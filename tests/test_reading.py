@@ -594,3 +594,44 @@ def test_a_slip_in_a_name_does_not_split_a_series(read):
         "LEEDS",
         "Leeds",
     ]
+
+
+def test_a_fault_in_over_half_of_the_series_stops_the_reading(read):
+    text = table(np.repeat(MONTHS, 3), ["a,1", "b,<1", "c,<1"] * 3, "d,shop,n")
+    with pytest.raises(ValueError, match="'<1' is not a number"):
+        read(text, column="n", by="shop")
+
+
+def test_the_report_shows_a_clear_date_a_row_pasted_twice_and_an_empty_end(read):
+    days = list(pd.date_range("2020-01-20", "2020-02-03").strftime("%d/%m/%Y"))
+    y = read(table([days[0], *days], [0, *range(14), "NA"]))
+    assert_allclose(y, [*range(14), NAN])
+    for words in ("'31/01/2020' as 2020-01-31", "Left out line 3", "last rows have no value"):
+        assert words in y.attrs["reading"]
+
+
+def test_a_sum_needs_nine_tenths_of_a_period_but_a_last_value_does_not(read):
+    hours = pd.date_range("2024-01-01 12:00", "2024-01-14 23:00", freq="h")
+    hours = hours[~((hours.day == 3) & (hours.hour < 2) | (hours.day == 4) & (hours.hour < 3))]
+    text = table(hours, hours.hour.tolist())
+    assert_allclose(read(text, total="D"), [276, 275, NAN, *[276] * 10])
+    assert read(text, total="D", how="last").tolist() == [23] * 14
+
+
+def test_totals_of_working_days_have_no_weekends_and_their_weeks_start_on_monday(read):
+    days = pd.bdate_range("2024-01-01", periods=30)
+    text = table(days.date, (days.day_of_week + 0.5).tolist())
+    assert list(read(text, total="D").index) == list(days)
+    assert read(text, total="W").to_dict() == dict.fromkeys(days[::5], 12.5)
+
+
+def test_sparse_rows_are_a_log_even_if_no_day_has_two(read):
+    sales = pd.Series(np.arange(60.0) % 7 + 0.5, pd.date_range("2024", periods=60))
+    sales.iloc[np.random.default_rng(0).choice(np.arange(1, 59), 24, replace=False)] = 0
+    rows = sales[sales > 0]
+    assert_allclose(read(table(rows.index.date, rows.tolist()), total="D"), sales)
+
+
+def test_the_only_negative_value_may_be_a_code_even_if_it_is_near_the_others(read):
+    with pytest.raises(ValueError, match="-99 looks like a code"):
+        read(table([*MONTHS, "2020-04"], [10, -99, 900, 500]))
