@@ -41,16 +41,21 @@ from helpers import (
     spell,
 )
 
-y = result = None  # so that nothing of an earlier file outlives a failed read
+y = result = many = None  # so that a failed read leaves no earlier file here
 
 unit = "people a month"  # what your values measure, for the export
 horizon = 12  # how many steps (months, open days, hours) your decision needs
-holidays = None  # for days or hours, a country's code, such as "US"
+holidays = None  # or a country's code, such as "US"
 y = read_series(datasets.DATA / "seatbelts.csv", column="drivers")
 
 # %%
 print(y.attrs["reading"])
 print(f"To forecast: {horizon} steps, in {unit}.")
+
+all_series = y if isinstance(y, pd.DataFrame) else None
+if all_series is not None:  # you read many series, with by=
+    y = all_series[all_series.sum().idxmax()]
+    print(f"The lesson first follows the largest series, {y.name}.")
 
 # %% [markdown]
 # Hold that report against the file. Are the first and last dates right, the number of values, and
@@ -58,8 +63,9 @@ print(f"To forecast: {horizon} steps, in {unit}.")
 # for months, `W` for weeks, `D` for days, `B` or `C` for open days only, and `h` for hours.
 #
 # When a file can be read in two ways, `read_series` stops and says what would settle it.
-# `where={"Store": 1}` picks one series from a long table, `total="D"` adds up a log of sales by the
-# day, and `missing=[-200]` names a code for a gap. [The page on files](../docs/files.md) has the
+# If the file has many series, `where={"Store": 1}` picks one of them, and `by="Store"` reads them
+# all. `total="D"` adds up a log of sales by the day, and `missing=[-200]` names a code for a gap.
+# [The page on files](../docs/files.md) has the
 # details.
 #
 # ## Look
@@ -161,8 +167,9 @@ result.plot(last=4 * horizon)
 result
 
 # %% [markdown]
-# Read the choices as you would a colleague's. For our file it took logs, found the year's season,
-# gave the structural model the largest weight, and set nothing aside.
+# Read its choices, and ask whether you would have made them. For our file it preferred logs, found
+# the yearly season and an effect of the number of working days, and set nothing aside. No method was
+# a clear winner, so several share the weight.
 #
 # Look up every date that was set aside, since a real event that will come again should not have
 # been. If you know what drives your series, pass `regressors=`, or make the choices yourself with
@@ -173,9 +180,8 @@ assert result.choices["scale"] == "logs" and not result.set_aside
 weights = dict(
     each.rsplit(" ", 1) for each in result.choices["members"].split(", ")
 )
-assert (
-    max(weights, key=lambda name: int(weights[name][:-1])) == "structural model"
-)
+assert max(int(share[:-1]) for share in weights.values()) < 50
+assert result.choices["season"] == "period 12, working days"
 assert not result.problems and not suspects(y.diff().dropna(), 6).any()
 assert (y.diff().abs().nlargest(3).index.month == 1).all()
 
@@ -208,18 +214,15 @@ plot_correlations(
 # | tall bars at the first lags | a short memory that the methods miss | ARIMA, in lesson 13 |
 # | calm spells and wild spells | changing noise, so intervals of the wrong width | a recent stretch |
 #
-# In our file two or three bars of thirty leave the band, at lags that mean nothing. The lowest
-# residual, about -4, is February 1983, the first month of the seat-belt law. That is a break and no
-# error, so it stays. The residuals after it are ordinary again, because the level has followed.
-# September 1971 is nearly as low. We know of no error there, so it stays too.
+# In our file two or three bars of thirty leave the band, at lags that mean nothing. Two residuals are
+# near -4. One is February 1983, the first month of the seat-belt law. That is a break and not an
+# error, so it stays. The residuals after it are ordinary again, because the level has followed. The
+# other is September 1971. We know of no error there, so it stays too.
 
 # %% tags=["claim"]
-assert (
-    residuals.idxmin() == pd.Timestamp("1983-02")
-    and round(residuals.min()) == -4
-)
-assert residuals.nsmallest(2).index[1] == pd.Timestamp("1971-09")
-assert residuals["1971-09-01"] < -3
+lowest = residuals.nsmallest(2).sort_index()
+assert list(lowest.index.strftime("%Y-%m")) == ["1971-09", "1983-02"]
+assert (lowest.round() == -4).all()
 assert residuals["1983-03":].abs().max() < 2.5
 outside = np.flatnonzero(
     np.abs(acf(in_step, 30)[1:]) > 1.96 / len(in_step) ** 0.5
@@ -255,13 +258,13 @@ scores.round(2)
 # %% [markdown]
 # Lower MASE and CRPS are better, and coverage should be near 0.9. The origins move round the season,
 # since a method that is only ever tried from a December can look better or worse than it is. On our
-# file `forecast` has the lowest CRPS, by less than a tenth. Its intervals held fewer values than
+# file `forecast` has the lowest CRPS, by about a tenth. Its intervals held fewer values than
 # they promise, and most of the misses came in the year after the law, which nothing before it
 # foretold.
 
 # %% tags=["claim"]
 assert scores.CRPS.idxmin() == "forecast" and scores.coverage["forecast"] < 0.9
-assert scores.CRPS["forecast"] > 0.9 * scores.CRPS["12 back"]
+assert scores.CRPS["forecast"] > 0.85 * scores.CRPS["12 back"]
 table = tests["forecast"].table
 missed = table[table.coverage == 0].index
 months = [origin + pd.DateOffset(months=step) for origin, step in missed]
@@ -287,8 +290,9 @@ check("lead", lead)
 
 # %% [markdown]
 # To try it on your own results, `tests["forecast"].table.CRPS.groupby("origin").mean()` has one of
-# the arrays. On our file the lead over "12 back" is under two standard errors. So eight origins do
-# not prove `forecast` the better here, and an honest report says so.
+# the arrays. On our file the lead over "12 back" is more than three standard errors, which looks
+# convincing. But eight origins are few. Set `origins = 12` in the backtest's cell, so that it starts
+# four years earlier, and the lead falls to less than one standard error. An honest report says both.
 
 # %% tags=["claim"]
 each = {
@@ -296,7 +300,13 @@ each = {
     for name, test in tests.items()
 }
 gain, error = lead(each["forecast"], each["12 back"])
-assert 0 < gain < 2 * error
+assert gain > 3 * error
+longer = (
+    backtest(y, methods[name], 12, 12).table.CRPS.groupby("origin").mean()
+    for name in ("forecast", "12 back")
+)
+gain, error = lead(*longer)
+assert 0 < gain < error
 
 # %% [markdown]
 # ## Decide
@@ -337,38 +347,103 @@ def best_stock(draws, cost_if_short, cost_if_over):
 check("best_stock", best_stock)
 
 # %% [markdown]
+# ## Many series
+#
+# Give `forecast` a table with a column for each series, and it forecasts them all. `many["Leeds"]`
+# is then the forecast of one column, and `many.total()` is the forecast of their sum. A series that
+# cannot be forecast is named in a PROBLEM line, and does not stop the others.
+#
+# If you read your file with `by=`, the next cell uses your table. Otherwise it uses the nights that
+# visitors spent in 20 regions of Australia, in millions a quarter.
+
+# %% tags=["nbval-ignore-output"]
+if all_series is None:
+    path = datasets.DATA / "visitor_nights.csv"
+    many = forecast(pd.read_csv(path, index_col=0, parse_dates=True), 4)
+else:
+    many = forecast(all_series, horizon, holidays=holidays)
+print(many)
+
+rng = np.random.default_rng(1)
+totals = {
+    "many.total()": many.total().draws[:, 0],
+    # Shuffling each series' paths makes the series unrelated to each other.
+    "as if unrelated": sum(
+        rng.permutation(one.draws[:, 0]) for one in many.values()
+    ),
+}
+pd.DataFrame(totals).quantile([0.05, 0.5, 0.95]).T.round(1)
+
+# %% [markdown]
+# The table has the 5%, 50% and 95% points of the total for the first step ahead. For the regions,
+# the second interval is clearly narrower than the first, and it is too narrow. A good quarter for
+# travel is good in most regions, so their errors add up and do not cancel. The paths of
+# `many.total()` are high or low together, as the past errors were. If you call `forecast` on each
+# series in a loop and add the paths, you get the narrow interval.
+
+# %% tags=["claim"]
+assert totals["as if unrelated"].std() < 0.8 * totals["many.total()"].std()
+nights = pd.read_csv(path, index_col=0, parse_dates=True)
+held = []
+for end in range(46, 76):
+    regions, came = forecast(nights.iloc[:end], 1), nights.iloc[end].sum()
+    loose = sum(rng.permutation(one.draws[:, 0]) for one in regions.values())
+    ranks = [np.mean(each < came) for each in (regions.total().draws, loose)]
+    held.append([0.05 < rank < 0.95 for rank in ranks])
+together, unrelated = np.mean(held, axis=0)
+assert unrelated < 0.8 <= together, (together, unrelated)
+
+# %% [markdown]
 # ## Export
 #
 # The file goes to someone who will not see this notebook, so it says what it holds. Its name has the
 # time in it, so that no earlier forecast is overwritten. Keep them all: comparing them with what
-# then happens is the one test that cannot leak.
+# then happens is the one test that cannot leak. The file has the same separator and decimal mark as
+# the one that you read, so it opens in the same spreadsheet. If you read many series, it has them
+# all, and their total.
 
 # %% tags=["nbval-ignore-output"]
 assert result is not None, "There is no forecast. Run the cells above."
-history, reasons = result.history, pd.Series(result.set_aside, dtype=str)
+results = {y.name: result}
+if all_series is not None:
+    results = {**many, "all series together": many.total()}
 notes = [
-    f"Forecast of {history.name}, in {unit}",
-    f"Data up to {spell(history.last_valid_index())}",
+    f"Forecast of {y.attrs.get('name', y.name)}, in {unit}",
+    f"Data up to {spell(result.history.last_valid_index())}",
     "The forecast is the middle (median) of what may happen.",
     "Each value has about a 90% chance of lying between its low and high.",
-    "Adding up the lows and the highs does not give a range for the total.",
+    "For a range for the sum, use the row 'all steps'. Do not add up ranges.",
 ]
-if y.attrs.get("in UTC") and history.index.tz is None:
+if y.attrs.get("in UTC") and result.history.index.tz is None:
     notes.append("Times are in UTC.")
-for why, dates in reasons.groupby(reasons).groups.items():
-    notes.append(f"Set aside, {why}: {', '.join(map(spell, dates))}")
-notes += [f"Problem: {problem}" for problem in result.problems]
-points = np.quantile(result.draws, [0.5, 0.05, 0.95], axis=0, method="nearest")
-table = pd.DataFrame(points.T, result.index, ["forecast", "low", "high"])
-# Keep three figures of the draws' sd. More would only look exact.
-decimals = 2 - np.floor(np.log10(result.draws.std() or 1))
-table = table.round(max(0, int(decimals)))
 
+tables = {}
+for name, one in results.items():
+    reasons = pd.Series(one.set_aside, dtype=str)
+    for why, dates in reasons.groupby(reasons).groups.items():
+        listed = ", ".join(map(spell, dates))
+        notes.append(f"Set aside in {name}, {why}: {listed}")
+    notes += [f"Problem in {name}: {problem}" for problem in one.problems]
+    paths = np.column_stack([one.draws, one.draws.sum(axis=1)])
+    points = np.quantile(paths, [0.5, 0.05, 0.95], axis=0, method="nearest")
+    rows = [*map(spell, one.index), "all steps"]
+    table = pd.DataFrame(points.T, rows, ["forecast", "low", "high"])
+    # Keep three figures of the draws' sd. More would only look exact.
+    decimals = 2 - np.floor(np.log10(one.draws.std() or 1))
+    # A spreadsheet takes text that starts with one of these for a formula.
+    quote = "'" if str(name).startswith(tuple("=+-@")) else ""
+    tables[f"{quote}{name}"] = table.round(max(0, int(decimals)))
+table = pd.concat(tables, names=["series", "date"])
+
+style = {
+    "sep": y.attrs.get("separator", ","),
+    "decimal": y.attrs.get("decimal", "."),
+}
 Path("exports").mkdir(exist_ok=True)
 export = Path("exports", f"forecast {pd.Timestamp.now():%Y-%m-%d %H.%M.%S}.csv")
 with export.open("x", encoding="utf-8-sig", newline="") as file:
-    pd.Series(notes).to_csv(file, index=False, header=False)
-    table.to_csv(file, index_label="date", float_format="%.15g")
+    pd.Series(notes).to_csv(file, index=False, header=False, **style)
+    table.to_csv(file, float_format="%.15g", **style)
 print(f"Saved as {export}, beside this notebook. It begins:\n")
 print(*export.read_text("utf-8-sig").splitlines()[: len(notes) + 3], sep="\n")
 
@@ -393,17 +468,17 @@ check("false_alarm", false_alarm)
 # <details><summary>Model answer, for our file</summary>
 #
 # This is the monthly number of car drivers killed or seriously injured in Great Britain. We expect
-# about 17,000 in 1985, with the peak in December, and nine times in ten the total would be between
-# about 15,500 and 18,500. Over the last seven years the method did a little better than repeating
-# the previous year, though by no more than luck could give. It assumes that nothing like the
+# about 16,500 in 1985, with the peak in December, and nine times in ten the total would be between
+# about 15,000 and 18,000. Over the last seven years the method did about a tenth better than repeating
+# the previous year, though a longer test showed no clear lead. It assumes that nothing like the
 # seat-belt law happens again. Redo it if a law changes, or if three months in a row fall outside
 # their intervals on the same side.
 #
 # </details>
 
 # %% tags=["claim"]
-totals = np.quantile(result.draws.sum(axis=1), [0.05, 0.5, 0.95])
-assert np.allclose(totals, [15_500, 17_000, 18_500], atol=400)
+year = np.quantile(result.draws.sum(axis=1), [0.05, 0.5, 0.95])
+assert np.allclose(year, [15_000, 16_500, 18_000], atol=400)
 assert result.summary().q50.idxmax().month == 12
 
 # %% [markdown]

@@ -571,15 +571,13 @@ assert ((found["mean"] - truth).abs() < 3 * found.sd).all()
 # %% [markdown]
 # ## What `forecast` does with a calendar
 #
-# `forecast` builds a profile too. It labels every step in several ways: by the time of day, the day
-# of the week and, with a little over a year of data, the time of year and dates such as
-# "25 December" or "the last Monday of May". Two things it can't guess. It follows the clock of your
-# index, so convert UTC to local time first. And it knows public holidays only if you name a country
-# or a region, as in `holidays="US"` or `holidays="AU-VIC"`.
+# `forecast` uses a regression like ours, with a column for each label that a step can have: its time
+# of day, its day of the week, its day of the month and, with a little over a year of data, dates such
+# as "25 December" or "the last Monday of May". It cannot guess two things. It follows the clock of
+# your index, so convert UTC to local time first. And it knows public holidays only if you name a
+# country or a region, as in `holidays="US"` or `holidays="AU-VIC"`.
 #
-# A label's effect is the mean of its steps' deviations from the level around them, with older steps
-# counting less. Each kind of label is fitted in turn to what the others leave, which is called
-# **backfitting**.
+# A simple estimate of a label's effect is the mean of its steps' deviations from the level around them.
 #
 # With hundreds of labels, some seen only twice, many of those means are noise. Suppose that true
 # effects scatter about zero with sd $\tau$, and that a label has $m$ deviations with noise of sd
@@ -605,12 +603,9 @@ check("shrunk_effect", shrunk_effect)
 # %% [markdown]
 # `forecast` estimates both scales from the data. It is stricter with holidays and single dates,
 # since most dates are not special: each must have come twice and stand well clear of its own noise,
-# or get nothing. Holidays first share one effect, so even a new one is not taken for a working day.
-# A second profile, of the sizes of the errors, widens the intervals at unsteady times.
-#
-# Simple methods then forecast what the first profile leaves. They are weighed by their past errors
-# at each distance ahead, so a method that is good only for an hour counts for little in a week.
-# [Lesson 26](26_combining_and_learning.ipynb) builds that part.
+# or get nothing. Simple methods then forecast what the regression leaves, and
+# [lesson 26](26_combining_and_learning.ipynb) shows how they are combined.
+# [The page on `forecast`](../docs/forecast.md) has each step.
 
 # %% tags=["nbval-ignore-output"]
 automatic = forecast(births.loc["2009":"2013"], 365, holidays="US")
@@ -631,10 +626,9 @@ errors.abs().mean().round().to_frame("MAE in 2014")
 # When one place in the week has been zero for too long to be chance, `forecast` treats it as shut.
 # It learns nothing from those steps, and forecasts exactly zero for them.
 #
-# And `regressors` takes known influences, with rows for the future as well. Their effects come from
-# least squares, after the level and the season have been taken out of both the series and each
-# regressor. So they too are learnt from quick changes, like our 0.04. They are straight lines, on
-# logs or square roots if it chose those, and any bend is yours to supply. Here are both at once, on
+# And `regressors` takes known influences, with rows for the future as well. They are more columns
+# in the same regression. Their effects are straight lines, on the series or on its logs, so if an
+# effect bends you must supply a column for the bend. Here are a shut day and a regressor together, on
 # a simulated shop that is shut on Sundays and sells 30 more on a day with an offer.
 
 # %% tags=["claim"]

@@ -604,27 +604,29 @@ for months, verdict in [(1, "above"), (3, "level")]:
 # value is low, because a last month is so often only part of a month. After two odd values in a row
 # it hedges: two thirds of its paths stay at their level, and its `problems` say so.
 #
-# A pandemic has one more rule. Once the series has clearly risen again from a sudden, deep fall,
-# that fall is no shift. The year after it counts for little when the season is learnt, and much of
-# the weight goes to a forecast that climbs back towards the old course. That is an assumption, and
-# the display names it. Each past error is measured against the typical error of its own time, then
-# scaled to that of the present. So the intervals widen a few months into a crisis, and narrow again
-# as calm returns. While the latest errors are far above the usual, that too is in its `problems`.
+# A pandemic has one more rule. After a sudden, deep fall, some paths climb back towards the old
+# course, each at its own speed. Once the series has clearly risen again, nearly all of them do. That
+# is an assumption, and the display names it. When the series is back on its course, the months of the
+# fall become a gap, as we made them by hand. Here is every third origin from December 2019 to
+# September 2022, and the first months of the fall.
 
 # %% tags=["nbval-ignore-output"]
-automatic = {
-    origin: score(forecast(passengers.loc[:origin], 12))
-    for origin in ["2019-09", "2020-03", *origins]
-}
-pd.DataFrame(automatic).T.round(2)
+months = pd.period_range("2019-12", "2022-09", freq="M").astype(str)
+automatic = pd.DataFrame(
+    {origin: score(forecast(passengers.loc[:origin], 12)) for origin in months}
+).T
+automatic[(np.arange(len(months)) % 3 == 0) | (months < "2020-07")].round(2)
 
 # %% [markdown]
-# From our three origins, with no dates given, its intervals are a fraction as wide as those with the
-# pandemic left in, and they hold the months that came. But its rule for a recovery was written
-# with hindsight of 2020, so those rows flatter it. The first two rows are the warning. From
-# September 2019 it was confident and badly wrong, since nothing in the series foretold 2020. An
-# interval describes only the kinds of surprise that the past contained. In March 2020 it saw the
-# fall, bet on an outlier, and forecast a normal year. Anyone who had read the news knew better.
+# The first three rows are the warning. Until February 2020 `forecast` was confident and badly wrong,
+# since nothing in the series foretold the pandemic. An interval describes only the kinds of surprise
+# that the past contained. In March 2020 it saw the fall, took it for an outlier, and put the median
+# at a normal year. Anyone who had read the news knew better.
+#
+# From April 2020 on, its intervals are wide, and they hold most of the months that came. From our
+# three origins they are still less than half as wide as those with the pandemic left in. But its rule
+# for a recovery was written with hindsight of 2020, so these rows look better than those of a new
+# crisis would.
 #
 # ## When not to look for breaks
 #
@@ -636,12 +638,10 @@ pd.DataFrame(automatic).T.round(2)
 # %% tags=["claim"]
 for origin in origins:
     width = scores[origin, "left in"]["90% width"]
-    assert automatic[origin]["90% width"] < width / 2
-    assert automatic[origin]["coverage"] > 0.9
-assert forecast(passengers.loc[:"2020-06"], 12).problems
-for origin in ("2019-09", "2020-03"):
-    assert automatic[origin]["coverage"] <= 0.5
-    assert automatic[origin]["MAE"] > automatic[origin]["90% width"]
+    assert automatic.loc[origin, "90% width"] < width / 2
+before = automatic.loc[:"2020-02"]
+assert before.coverage.max() < 0.2 and (before["90% width"] < before.MAE).all()
+assert automatic.coverage["2020-04":].min() > 0.6
 march = forecast(passengers.loc[:"2020-03"], 12)
 assert "below" in march.set_aside[pd.Timestamp("2020-03")]
 assert march.summary().q50.min() > 60

@@ -197,7 +197,7 @@ pd.DataFrame(chances).rename_axis("units next month").T.round(2)
 # `forecast` works this way when a series is never negative, and values one step or one season apart
 # typically differ by a large share of their sum. It first drops any long run of zeros at the start,
 # as the time before a launch. Then it weighs the past in the four ways that it has just printed, its
-# **members**. Ours is "recent values". "The long run" forgets six times as slowly, and the other two
+# **members**. Ours is "recent values". "The long run" forgets eight times as slowly, and the other two
 # favour the same month, and the months near it.
 #
 # The percentages mix the members' chances. They start from fixed shares, and move towards the members
@@ -481,8 +481,8 @@ coverage.unstack()[list(LEVELS)].round(2)
 #
 # $$\text{var}\Big(\sum_i e_i\Big) = \sum_i W_{ii} + \sum_{i \ne j} W_{ij}$$
 #
-# Independent paths keep only the first sum. `forecast` sees one series at a time, so adding up its
-# paths for several series makes this very mistake.
+# Independent paths keep only the first sum. If you call `forecast` on one series at a time and add
+# up the paths, you make this very mistake. `forecast(table, horizon).total()` avoids it.
 #
 # ### Exercise 4: a small correlation
 #

@@ -579,36 +579,19 @@ result = forecast(series.iloc[:72], 12)
 result
 
 # %% [markdown]
-# **Members.** It chooses a scale (logs, square roots or neither), sets odd values aside and takes
-# out the season. For monthly data the members are then a damped trend fitted in Stan (the
-# "structural model"), Theta, Theta with a season that forgets quickly, three slower levels, and
-# seasonal naive. Days and hours get members of their own, and so does a recovery from a shock. Each
-# gives one number for each month, and their weighted mean on that scale is the forecast's centre.
+# It first takes out the calendar's effects and sets odd values aside. Its **members** are simple
+# methods that you know: a level with a drift, a damped trend, an autoregression, a season that
+# forgets quickly, and seasonal naive. Each forecasts from up to 100 past origins. Members with similar
+# errors get similar weights, and a member that is clearly the best gets nearly all of the weight. The
+# errors of the combination then set the width of its intervals. Those errors also set the weights, so
+# the backtest in the display looks a little better than it should. Lesson 14's `backtest`, run from
+# outside, is the honest test. [The page on `forecast`](../docs/forecast.md) has each step.
 #
-# **Weights.** Every member forecasts from up to 36 past origins. The weights are our non-negative
-# least squares on those errors, with one more cure for the puzzle: a penalty pulls them towards
-# fixed shares, the more firmly the fewer the backtests. Those shares are not equal, and the Stan
-# model's is the largest. Recent origins count more, and large errors are toned down so that one
-# shock can't decide. Near and far months get their own weights, and the display gives their mean.
-#
-# **Spread.** One distribution goes round that centre. The sd of a one-step error is set between its
-# recent size and its usual size. A model, here the Stan one, says how that grows with the distance
-# ahead, and the combination's own backtest errors correct it. They are too few to rank, as a
-# conformal interval would, so the shape is assumed: Student's t, a bell with heavier tails than the
-# normal. The weights and the members' settings have seen those same months, which makes the
-# backtest in the display a little kind. So the spread is widened, and more for a shorter series or
-# where the members disagree. Lesson 14's `backtest`, run from outside, is the honest test.
-#
-# A sparse series takes another route, which [lesson 25](25_many_series.ipynb) shows. Its weights are
-# found in the same way, but each member is a whole distribution of past values, and the weights mix
-# those. No spread is added.
-#
-# **Paths.** Either way each month has its own distribution, but a path must also say which months
-# are high together. So `forecast` makes rough paths, from random blends of its backtest's errors
-# and a model's simulations, and keeps only their *ranks*. The path that ranks tenth in March gets
-# the tenth smallest of March's values. Such a pattern of ranks, which joins separate distributions,
-# is called a **copula**. We can destroy it by shuffling each month, and put it back with a line of
-# NumPy.
+# Each month now has its own distribution, but a path must also say which months are high together.
+# `forecast` takes that from its past errors. It is all in the paths' *ranks*: whether the path that
+# is tenth smallest in March is also low in April. Such a pattern of ranks, which joins separate
+# distributions, is called a **copula**. We can destroy it by shuffling each month, and put it back
+# with a line of NumPy.
 
 # %% tags=["nbval-ignore-output"]
 rng = np.random.default_rng(1)
@@ -634,42 +617,29 @@ pd.DataFrame(sds).T.round(1)
 # Shuffling changes no month's interval, and yet makes the year's total look much surer than it is.
 # The ranks bring that back.
 #
-# Does all this care beat our average of five? `forecast` takes a moment for each series, so we try
-# every twelfth. Set `every = 1` for the full answer, in about half a minute.
+# Does all this care beat our average of five? Given a table, `forecast` does every column.
 
 # %% tags=["nbval-ignore-output"]
-every = 12
-theirs = np.full((12, 96), np.nan)
-for column in range(0, 96, every):
-    paths = forecast(patients.iloc[:72, column], 12).draws
-    theirs[:, column] = np.median(paths, axis=0)
+every_one = forecast(patients.iloc[:72], 12)
+theirs = np.column_stack(
+    [np.median(one.draws, axis=0) for one in every_one.values()]
+)
 entries = {name: board[name] for name in ("seasonal naive", "average")}
 against_average(entries | {"forecast": theirs}).round(2)
 
 # %% [markdown]
-# These eight series are easier than most, so don't set their scores beside the scoreboard's. They
-# are also too few to rank close rivals, since a standard error from eight is itself rough. On all
-# 96, `forecast` and the plain average are level, within luck. On tidy monthly data, an average gets
-# you most of the way. The rest of `forecast` is for its intervals, and for the series that are not
-# tidy. [Its notes](../docs/forecast.md) name the file for each step.
+# `forecast` and the plain average are level: the gap between them is less than two standard errors. On
+# tidy monthly data, an average gets you most of the way. The rest of `forecast` is for its intervals,
+# and for the series that are not tidy.
 
 # %% tags=["claim"]
-from timeseries_course.forecasting.members import SHARES
 from timeseries_course.forecasting.weighing import MOST_ORIGINS
 
-listed = [
-    each.rsplit(" ", 1)[0] for each in result.choices["members"].split(", ")
-]
-assert len(listed) == 7 and {"Theta", "recent season", "naive"} < set(listed)
-assert max(listed, key=SHARES.get) == "structural model" and MOST_ORIGINS == 36
+assert result.choices["members"].count("%") == 5 and MOST_ORIGINS == 100
 assert np.array_equal(rejoined, result.draws)
 assert (
     sds["shuffled"]["sd of the year"] < 0.8 * sds["forecast"]["sd of the year"]
 )
-assert mase(board["average"])[::12].mean() < 0.85 * now["average"]
-for column in np.flatnonzero(np.isnan(theirs[0])):
-    paths = forecast(patients.iloc[:72, column], 12).draws
-    theirs[:, column] = np.median(paths, axis=0)
 full = against_average(entries | {"forecast": theirs}).loc["forecast"]
 assert abs(full["behind the average"]) < 2 * full["standard error"]
 

@@ -1,97 +1,104 @@
-"""The forecast of an ordinary series: rescale, clean, run the members, weigh them, add errors."""
+"""The forecast of an ordinary series: an attempt on each transform, weighed by the backtest."""
 
 import numpy as np
 import pandas as pd
 
-from timeseries_course.forecasting import spread
+from timeseries_course.forecasting.attempt import Attempt
 from timeseries_course.forecasting.calendars import Calendar
-from timeseries_course.forecasting.cleaning import clean
-from timeseries_course.forecasting.members import BASELINE, SHARES, YEAR_AGO, run_members
+from timeseries_course.forecasting.chance import Chance
+from timeseries_course.forecasting.cleaning import TWO_LAST
+from timeseries_course.forecasting.members import a_season_ago
 from timeseries_course.forecasting.outlook import Outlook
-from timeseries_course.forecasting.regression import effects_of
-from timeseries_course.forecasting.scale import NAMES, choose_scale
-from timeseries_course.forecasting.weighing import plan_trials, weigh
+from timeseries_course.forecasting.transforms import OwnUnits, Transform
+from timeseries_course.forecasting.weighing import Trials, weigh
 
+SHARPNESS = 3  # of the weights: two transforms differ less than two members do, so a gap says more
+LESS_SURE = 1.3  # times the narrowest interval, beyond which a transform counts less
 UNSETTLED = 3  # times the usual one-step error
-LASTS = 2 / 3  # the chance that two odd values at the very end are a new level
-DISAGREEMENT = 0.5  # of the variance among the members, which is added to that of the errors
 
 
-def smooth_outlook(
-    y: np.ndarray, calendar: Calendar, regressors: pd.DataFrame, rng: np.random.Generator
+def ordinary_outlook(
+    y: np.ndarray,
+    transforms: list[Transform],
+    calendar: Calendar,
+    regressors: pd.DataFrame,
+    trials: Trials,
+    chance: Chance,
 ) -> Outlook:
     """`regressors` has a row for each step of the past and the future, and perhaps no columns."""
-    n, horizon, known = len(y), len(regressors) - len(y), regressors.to_numpy(float)
-    scale = choose_scale(y, calendar, known)
-    effects = effects_of(regressors, scale.forward(y), calendar)
-    explained = known @ effects
-    data = clean(scale.forward(y) - explained[:n], calendar)
+    known = regressors.to_numpy(float)
+    for name, past in zip(regressors, known[: len(y)][~np.isnan(y)].T):
+        if np.ptp(past) == 0:
+            raise ValueError(
+                f"The regressor {name!r} is constant in the past, so its effect is unknown."
+            )
+    attempts = [Attempt(y, transform, calendar, known, trials) for transform in transforms]
+    tried = np.array([one.tried for one in attempts])
+    tried[:, np.isnan(tried).any(axis=0)] = np.nan  # so that all are judged on the same values
+    widths = np.array([one.width for one in attempts]) + 1e-100
+    sureness = np.minimum(LESS_SURE * widths.min() / widths, 1) ** SHARPNESS
+    shares = sureness * [transform.share for transform in transforms]
+    weights = weigh(trials.actual(y) - tried, shares, trials, SHARPNESS).mean(axis=1)
+    main = attempts[weights.argmax()]
+    scores = chance.scores(main.errors, main.model, trials)
+    periods = [period for period in calendar.periods if len(y) > period + trials.horizon] or [1]
+    return Outlook(
+        draws=np.tensordot(weights, [one.draws(scores, chance.own) for one in attempts], 1),
+        tried=np.tensordot(weights, tried, 1),
+        baselines={
+            f"the value {period} steps before" if period > 1 else "the last value": a_season_ago(
+                y, period, trials.origins[:-1], trials.horizon
+            )
+            for period in periods
+        },
+        residuals=np.where(main.data.odd, np.nan, main.model.surprises),
+        weights=main.weights,
+        choices=_choices(main, list(regressors)),
+        set_aside=_set_aside(main),
+        problems=_problems(main),
+    )
 
-    trials = plan_trials(data.values, horizon, calendar.period)
-    sizes = spread.sizes_by_calendar(data.adjusted, calendar, n + horizon)
-    members = run_members(data, calendar, trials.origins, sizes, int(rng.integers(2**31)))
-    forecasts = np.array(list(members.forecasts.values()))
-    shares, choices = SHARES, {"scale": NAMES[scale.power]}
-    if data.shock:
-        choices["shock"] = "a sudden fall, after which a return to the earlier course is expected"
-        # No member could foresee the fall, and the baselines would only repeat it.
-        unforeseen = (trials.steps[:, :1] < data.shock.stop) & (trials.steps >= data.shock.start)
-        trials.actual[unforeseen] = np.nan
-        shares = SHARES | {BASELINE: 0.01, YEAR_AGO: 0.01}
-    weights = weigh(forecasts, np.array([shares[name] for name in members.forecasts]), trials)
-    combined = (weights[:, None] * forecasts).sum(axis=0)
 
-    # Errors are measured in the one-step sd of their time, so that calm and wild times compare.
-    surprises = members.surprises / sizes[:n]
-    sds = spread.volatility(surprises, horizon)
-    errors = (trials.actual - combined[:-1]) / sds[trials.steps[:, :1] - 1] / sizes[trials.steps]
-    model = members.wander
-    if model is None:
-        # Much of what lasts an hour has gone by the next day.
-        model = spread.level_errors(horizon, members.alpha / max(calendar.day, 1) ** 0.5, rng)
-    growth = spread.growth_of_errors(errors, model, sds, trials)
-    strays = spread.heavy_tails()[spread.ranks(errors / growth, model, trials, rng)]
-    strays *= 1 + 12 / (n + 20)  # a short past's errors flatter, as the members were fitted to it
-    disagreement = (weights * (forecasts[:, -1] - combined[-1]) ** 2).sum(axis=0)
-    strays *= np.sqrt((sds[-1] * growth * sizes[n:]) ** 2 + DISAGREEMENT * disagreement)
-    if scale.power == 0:  # an error of 0.5 adds a half, where compounding would add two thirds
-        strays = np.minimum(strays, np.log1p(np.abs(strays)))
-    draws = combined[-1] + explained[n:] + strays
-    draws += data.departure * (rng.random((len(draws), 1)) < LASTS)
+def _choices(main: Attempt, regressors: list[str]) -> dict[str, str]:
+    choices = {
+        "season": ", ".join(main.regression.names) or "none found",
+        "scale": main.transform.name,
+    }
+    if regressors:
+        unit = main.transform.unit if isinstance(main.transform, OwnUnits) else 1
+        effects = zip(regressors, unit * main.regression.coefficients)
+        each = ", ".join(f"{name} {effect:+.3g}" for name, effect in effects)
+        choices["effects"] = f"of one unit more, in {main.transform.name}: {each}"
+    if (shock := main.data.shock) and shock.returns > 0.05:
+        choices["shock"] = f"a sudden fall, after which {shock.returns:.0%} of the paths rise again"
+    return choices
 
-    if len(effects):
-        named = zip(regressors, effects * scale.unit**scale.power * (scale.power or 1))
-        each = ", ".join(f"{name} {effect:+.3g}" for name, effect in named)
-        choices["effects"] = f"of one unit more, on that scale: {each}"
-    set_aside = {int(at): "far above its neighbours" for at in np.flatnonzero(data.odd > 0)}
-    set_aside |= {int(at): "far below its neighbours" for at in np.flatnonzero(data.odd < 0)}
-    set_aside |= dict.fromkeys(data.shifts, "a jump to a new level, which is kept")
-    problems = list(members.problems)
-    if data.departure:
+
+def _set_aside(main: Attempt) -> dict[int, str]:
+    above, below = (np.flatnonzero(main.data.odd == sign).tolist() for sign in (1, -1))
+    reasons = dict.fromkeys(above, "far above its neighbours")
+    reasons |= dict.fromkeys(below, "far below its neighbours")
+    reasons |= dict.fromkeys(main.data.passed, "part of a sudden fall that is now over")
+    return reasons | dict.fromkeys(main.data.shifts, "a jump to a new level, which is kept")
+
+
+def _problems(main: Attempt) -> list[str]:
+    problems = []
+    if main.data.lasts == TWO_LAST:
         problems.append(
             "It is too soon to tell whether the last two values are a new level, so most paths "
-            "follow them and the rest go back. If you know them to be a blip, make them NaN."
+            "follow them and the rest go back. If you know that they will not last, make them NaN."
         )
-    elif sds[-1] > UNSETTLED * np.median(sds):
+    elif main.sds[-1] > UNSETTLED * np.median(main.sds):
         problems.append(
             "The latest errors are far larger than usual, so the past may be a poor guide."
         )
-    meanings = {BASELINE: "the value a season before", YEAR_AGO: "364 days before, plus growth"}
-    if calendar.period == 1:
-        meanings[BASELINE] = "the last value"
-    baselines = {
-        meaning: scale.back(members.forecasts[name][:-1] + explained[trials.steps])
-        for name, meaning in meanings.items()
-        if name in members.forecasts
-    }
-    return Outlook(
-        draws=scale.back(draws),
-        tried=scale.back(combined[:-1] + explained[trials.steps]),
-        baselines=baselines,
-        actual=scale.back(trials.actual + explained[trials.steps]),
-        residuals=np.where(data.odd, np.nan, surprises / np.r_[sds[0], sds[:-1]]),
-        weights=dict(zip(members.forecasts, weights.mean(axis=1))),
-        choices=choices,
-        set_aside=set_aside,
-        problems=problems,
-    )
+    for sign in (1, -1):
+        gaps = np.diff(np.flatnonzero(main.data.odd == sign))
+        gaps = gaps[gaps > 2]  # a run of odd values is one event
+        if len(gaps) >= 3 and np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.1) > 0.7:
+            problems.append(
+                f"The values that were set aside come about every {np.median(gaps):.0f} steps, so they "
+                "will probably come again. Mark their dates in regressors=, or pass period=."
+            )
+    return problems

@@ -1,96 +1,74 @@
 """How far the future may stray from the combined forecast, judged by its errors in the backtest."""
 
 import numpy as np
-import pandas as pd
+from scipy.signal import lfilter
 
 from timeseries_course.forecasting.calendars import LONGEST_SHORT_SEASON, Calendar
-from timeseries_course.forecasting.cleaning import SMALLEST_SD, typical_size
-from timeseries_course.forecasting.profile import local_mean, profile
-from timeseries_course.forecasting.weighing import Trials, at_every_step
+from timeseries_course.forecasting.members import ErrorModel
+from timeseries_course.forecasting.regression import regress
+from timeseries_course.forecasting.robust import (
+    SMALLEST_SD,
+    fading_sums,
+    nearby_means,
+    nearby_medians,
+    typical_size,
+)
+from timeseries_course.forecasting.weighing import Trials
 
-PATHS = 4000
-RANKS = (np.arange(PATHS) + 0.5) / PATHS
-MODEL_EVIDENCE = 2.5  # backtests' worth of evidence in a model's own idea of how errors grow
-TAILS = 6  # degrees of freedom
-FURTHEST = 6  # standard deviations: beyond this, one path on the log scale could swamp the mean
 SD_OVER_MEAN = 1.25  # a normal error's sd, over its mean size
+WILD = 3.5  # times the usual size. A larger error warns of more, but its own size says little
+CALMEST = 0.4  # of the average error, at any point of the calendar
+QUICK, SLOW = 8, 50  # the least memories, in steps, of the recent and the usual size of errors
+RECENT_SHARE = 0.6
+MODEL_EVIDENCE = 2.5  # backtests' worth of evidence in a model's own idea of how errors grow
 
 
-def sizes_by_calendar(adjusted: np.ndarray, calendar: Calendar, length: int) -> np.ndarray:
+def sizes_by_calendar(y: np.ndarray, calendar: Calendar) -> np.ndarray:
     """How large errors are at each hour, weekday or time of year, where 1 is the average."""
-    if not calendar.groupings or not (calendar.day or calendar.period > LONGEST_SHORT_SEASON):
+    length = len(calendar.slots)
+    if not (calendar.day or calendar.period > LONGEST_SHORT_SEASON):
         return np.ones(length)
-    seen = ~np.isnan(adjusted)
-    misses = np.abs(adjusted - local_mean(adjusted, seen, max(calendar.period, 14)))
-    misses = misses.clip(max=4 * typical_size(misses))
-    usual = local_mean(misses, seen, max(calendar.year, 4 * calendar.period)).clip(SMALLEST_SD)
-    return np.maximum(1 + profile(misses / usual, seen, calendar.groupings), 0.4)
+    misses = np.abs(y - nearby_medians(y, 15 + 4 * calendar.day))
+    misses = misses.clip(max=WILD * typical_size(misses))
+    usual = nearby_means(misses, calendar.year).clip(SMALLEST_SD)
+    effect = regress(misses / usual, calendar, np.empty((length, 0)), passes=2).effect
+    return np.maximum(1 + effect - effect[: len(y)].mean(), CALMEST)
 
 
 def volatility(surprises: np.ndarray, horizon: int) -> np.ndarray:
     """The sd of a one-step error after each step: between its recent and its usual size."""
-    finite = np.isfinite(surprises)
-    usual = typical_size(surprises[finite])
-    # An odd value warns of more, but its size says little.
-    nearby = local_mean(np.where(finite, np.abs(surprises), 0), finite, 13).clip(usual)
-    sizes = pd.Series(np.minimum(np.abs(surprises), 3 * nearby))
-    fading = sizes.ewm(halflife=max(5, horizon / 3), min_periods=3, ignore_na=True)
-    recent = SD_OVER_MEAN * fading.mean()
-    return np.maximum(recent.fillna(usual).to_numpy() ** 0.7 * usual**0.3, SMALLEST_SD)
+    overall = typical_size(surprises)
+    sizes = np.minimum(
+        np.abs(surprises), WILD * nearby_means(np.abs(surprises), QUICK).clip(overall)
+    )
+    counted = np.array([SD_OVER_MEAN * np.nan_to_num(sizes), ~np.isnan(surprises)])
+    stretch = max(1, horizon / (2 * QUICK))  # a long forecast outlasts a short spell
+
+    def fading(memory: float, start: np.ndarray | float) -> np.ndarray:
+        sums, counts = fading_sums(counted, stretch * memory)
+        return (sums + start) / (counts + 1)
+
+    usual = np.minimum(fading(SLOW, overall), overall)  # a crisis does not make wildness usual
+    return (fading(QUICK, usual) ** RECENT_SHARE * usual ** (1 - RECENT_SHARE)).clip(SMALLEST_SD)
 
 
 def growth_of_errors(
-    errors: np.ndarray, model: np.ndarray, sds: np.ndarray, trials: Trials
+    errors: np.ndarray, model: ErrorModel, sds: np.ndarray, trials: Trials
 ) -> np.ndarray:
     """The sd at each step ahead, in one-step sds: the `model`'s, corrected by the `errors`."""
-    expected = model.std(axis=0) / model[:, 0].std()
+    expected = np.sqrt(np.cumsum(lfilter(*model.filter, np.eye(1, trials.horizon)[0]) ** 2))
     ratios = np.abs(np.nan_to_num(errors)) / expected
     # Recent errors say most about now, and those of a much wilder time say little.
     then = np.maximum(sds[trials.steps[:, :1] - 1], sds.take(trials.steps, mode="clip"))
-    relevance = (trials.recency[:, None] * np.minimum(sds[-1] / then, 1)) ** 2
-    centres, bands = trials.bands()
+    relevance = trials.recency[:, None] * np.minimum(sds[-1] / then, 1) ** 2 * ~np.isnan(errors)
     corrections, correction = [], 1.0
-    for centre, band in zip(centres, bands):
-        weights = (band * relevance).ravel()
+    for weights, evidence in zip(trials.bands * relevance, trials.evidence):
         if weights.any():
-            usual = np.quantile(ratios.ravel(), 0.6, weights=weights, method="inverted_cdf")
-            found = 1.2 * np.average(ratios.ravel().clip(max=3 * usual), weights=weights)
-            # Where evidence is thin, keep to what was found one band nearer.
-            evidence = trials.evidence(centre)
-            correction *= (max(found, 0.1) / correction) ** (evidence / (evidence + MODEL_EVIDENCE))
+            found = np.inf
+            for _ in range(3):  # each pass pulls the wildest errors in further
+                found = np.vdot(ratios.clip(max=WILD * found), weights) / weights.sum()
+            # Where evidence is thin, keep to what was found one distance nearer.
+            weight = evidence / (evidence + MODEL_EVIDENCE)
+            correction *= (max(SD_OVER_MEAN * found, 0.1) / correction) ** weight
         corrections.append(correction)
-    return expected * at_every_step(centres, np.array(corrections))
-
-
-def ranks(
-    errors: np.ndarray, model: np.ndarray, trials: Trials, rng: np.random.Generator
-) -> np.ndarray:
-    """Each path's place among the paths, at each step. Steps miss together as past `errors` did.
-
-    Random blends of the backtest's errors have their correlations. The `model`'s paths fill in for
-    what so few errors cannot show.
-    """
-    errors = np.nan_to_num(errors)
-    errors = errors / np.maximum(np.abs(errors).mean(axis=1, keepdims=True), 1e-100)
-    blends = rng.normal(size=(PATHS, len(errors))) @ errors
-    evidence = trials.evidence(errors.shape[1])
-    share = evidence / (evidence + MODEL_EVIDENCE)
-    paths = np.sqrt(share) * _standardised(blends) + np.sqrt(1 - share) * _standardised(model)
-    return paths.argsort(axis=0).argsort(axis=0)
-
-
-def heavy_tails() -> np.ndarray:
-    """An error for each rank: Student's t, scaled to have the standard normal's 80% interval."""
-    from scipy.special import stdtrit  # slow to import
-
-    return (1.28 * stdtrit(TAILS, RANKS) / stdtrit(TAILS, 0.9)).clip(-FURTHEST, FURTHEST)
-
-
-def level_errors(horizon: int, alpha: float, rng: np.random.Generator) -> np.ndarray:
-    """Paths of exponential smoothing's errors, in which `alpha` of each surprise lasts."""
-    noise = rng.normal(size=(PATHS, horizon))
-    return noise + alpha * (noise.cumsum(axis=1) - noise)
-
-
-def _standardised(paths: np.ndarray) -> np.ndarray:
-    return paths / np.maximum(paths.std(axis=0), 1e-100)
+    return expected * trials.at_every_step(np.array(corrections))

@@ -1,88 +1,57 @@
-"""Weights for the members, from their errors on the series' own past at each distance ahead."""
+"""The backtest, and the weights that it gives the members at each distance ahead."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-MOST_ORIGINS = 36
-HALF_LIFE = 30  # in origins
-SHARES_EVIDENCE = (
-    0.7  # how firmly the weights keep to the members' shares, in backtests' worth of evidence
-)
+MOST_ORIGINS = 100
+HALF_LIFE = 25  # in origins: recent errors say most about now
+SPAN = 20  # horizons or seasons, beyond which older origins would add little
+LEAST_PAST = 0.2  # of the series, that the earliest origin knows
 
 
-@dataclass(frozen=True)
 class Trials:
-    """The backtest's forecasts. Arrays are (origin, step ahead), without the last origin."""
+    """Origins that go back from the end, and move round the season. An origin is a count of values.
 
-    origins: np.ndarray  # each is the number of values known then, and the last is all of them
-    steps: np.ndarray  # the positions that were forecast
-    actual: np.ndarray  # NaN past the end of the series
-    recency: np.ndarray  # for each origin
-
-    def bands(self) -> tuple[np.ndarray, list[np.ndarray]]:
-        """A few distances ahead, and for each, how much every error has to say about it."""
-        horizon = self.actual.shape[1]
-        centres = np.geomspace(1, horizon, math.ceil(math.log2(horizon)) + 1)
-        distances = np.log2(np.arange(1, horizon + 1) / centres[:, None])
-        known = self.recency[:, None] * ~np.isnan(self.actual)
-        return centres, [known * np.exp(-(distance**2)) for distance in distances]
-
-    def evidence(self, centre: float) -> float:
-        """About how many independent forecasts have been tried this far ahead."""
-        tried = self.origins[:-1] + centre <= self.origins[-1]
-        spacing = np.diff(self.origins)
-        return float((self.recency * np.minimum(spacing / centre, 1))[tried].sum())
-
-
-def plan_trials(y: np.ndarray, horizon: int, period: int) -> Trials:
-    """Origins that go back from the end, and move round the season."""
-    spacing = horizon // 5 if horizon > 24 else 1
-    spacing = max(spacing, min(period // 8, len(y) // 60))  # to cover several long seasons
-    while math.gcd(spacing, period) > 1:
-        spacing += 1
-    seen = np.flatnonzero(~np.isnan(y))
-    least = max(int(seen[:3][-1]) + 1, min(2 * period, 0.7 * len(y)), len(y) / 4)
-    origins = len(y) - spacing * np.arange(MOST_ORIGINS + 1)[::-1]
-    origins = origins[(origins >= least) | (origins == len(y))]
-    steps = origins[:-1, None] + np.arange(horizon)
-    ages = np.arange(len(steps))[::-1]
-    return Trials(
-        origins, steps, np.r_[y, np.full(horizon, np.nan)][steps], 0.5 ** (ages / HALF_LIFE)
-    )
-
-
-def weigh(forecasts: np.ndarray, shares: np.ndarray, trials: Trials) -> np.ndarray:
-    """Weights as (member, step ahead), for forecasts as (member, origin, step ahead).
-
-    They are positive, add up to one, and make the combined errors small. The less the evidence,
-    the nearer they stay to the `shares`.
+    The last origin is the real forecast's. Other arrays are (origin, step ahead), without that one.
     """
-    from scipy.optimize import nnls  # slow to import
 
-    shares = shares / shares.sum()
-    errors = np.nan_to_num(trials.actual - forecasts[:, :-1])
-    sizes = np.abs(np.tensordot(shares, errors, 1))
-    centres, bands = trials.bands()
-    weights = np.tile(shares, (len(centres), 1))
-    for row, centre, band in zip(weights, centres, bands):
-        if trials.evidence(centre) == 0 or not (band * sizes).any():
-            continue
-        # Dividing by its size makes an error count as if absolute, so that no shock decides alone.
-        typical = np.average(sizes, weights=band)
-        rows = (errors * np.sqrt(band / (sizes + typical))).reshape(len(shares), -1).T
-        rows /= np.linalg.norm(rows @ shares)
-        pull = np.sqrt(SHARES_EVIDENCE / trials.evidence(centre) / (len(shares) * shares))
-        total = np.full(len(shares), 100 * (1 + pull.max()))
-        row[:] = nnls(
-            np.vstack([rows, np.diag(pull), total]),
-            np.r_[np.zeros(len(rows)), pull * shares, total[0]],
-        )[0]
-        row /= row.sum()
-    return np.array([at_every_step(centres, member) for member in weights.T])
+    def __init__(self, y: np.ndarray, horizon: int, period: int, rows: int) -> None:
+        """The spacing depends on the `rows` of a table, so that all of its series share origins."""
+        span = min((1 - LEAST_PAST) * rows, SPAN * max(horizon, period))
+        spacing = max(1, int(span / MOST_ORIGINS))
+        while math.gcd(spacing, period) > 1:
+            spacing += 1
+        three_values = np.flatnonzero(~np.isnan(y))[:3][-1] + 1
+        least = max(three_values, min(period, 0.7 * len(y)), LEAST_PAST * len(y))
+        origins = len(y) - spacing * np.arange(MOST_ORIGINS + 1)[::-1]
+        self.origins, self.horizon = origins[origins >= least], horizon
+        self.steps = self.origins[:-1, None] + np.arange(horizon)
+        self.recency = 0.5 ** (np.arange(len(self.steps))[::-1] / HALF_LIFE)
+        # A few distances ahead. What is found at these is interpolated to the others.
+        self.distances = np.geomspace(1, horizon, math.ceil(math.log(horizon, 3)) + 1)
+        apart = np.log2(np.arange(1, horizon + 1) / self.distances[:, None, None])
+        # How much each error says about each distance, and about how many independent ones there are.
+        self.bands = self.recency[:, None] * (self.steps < len(y)) * np.exp(-(apart**2) / 2)
+        tried = self.origins[:-1] + self.distances[:, None] <= len(y)
+        self.evidence = tried @ self.recency * np.minimum(spacing / self.distances, 1)
+
+    def actual(self, y: np.ndarray) -> np.ndarray:
+        return np.append(y, np.full(self.horizon, np.nan))[self.steps]
+
+    def at_every_step(self, values: np.ndarray) -> np.ndarray:
+        return np.interp(np.log(np.arange(1, self.horizon + 1)), np.log(self.distances), values)
 
 
-def at_every_step(centres: np.ndarray, values: np.ndarray) -> np.ndarray:
-    steps = np.arange(1, round(centres[-1]) + 1)
-    return np.interp(np.log(steps), np.log(centres), values)
+def weigh(
+    errors: np.ndarray, shares: np.ndarray, trials: Trials, sharpness: float = 1.7
+) -> np.ndarray:
+    """Weights as (member, step ahead), for errors as (member, origin, step ahead).
+
+    Each share is divided by a power of its member's mean error, and the power grows with the evidence.
+    So members that are about as good are averaged, and a clear winner gets nearly everything.
+    """
+    losses = np.tensordot(np.abs(np.nan_to_num(errors)), trials.bands, ([1, 2], [1, 2])) + 1e-100
+    power = sharpness * np.sqrt(1 + trials.evidence)
+    weights = shares[:, None] * (losses.min(axis=0) / losses) ** power
+    return np.array([trials.at_every_step(member) for member in weights / weights.sum(axis=0)])

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import time
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +41,7 @@ def totals() -> Table:
 
 
 def _coverages(frame: pd.DataFrame, end: int, horizon: int) -> list[float]:
-    result: Any = forecast(frame.iloc[:end], horizon)
+    result = forecast(frame.iloc[:end], horizon)
     rng = np.random.default_rng(end)
     # Shuffling each series' paths keeps its own forecast, and removes any link to the others.
     independent = np.sum([rng.permutation(result[name].draws) for name in frame], axis=0)
