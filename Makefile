@@ -48,7 +48,7 @@ notebooks: .venv/author
 referee: .venv/author
 	$(QUIET) $(BIN)/python -m tools.referee
 
-links: .venv/learner
+links: .venv/author
 	$(BIN)/python -m tools.links
 	$(BIN)/python -m tools.colab
 

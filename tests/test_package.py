@@ -4,15 +4,18 @@ import os
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from helpers import datasets
 from timeseries_course.classroom import cli
 from timeseries_course.classroom.layout import FOLDER_RECORD, lay_out
 from timeseries_course.locations import COURSE
 from timeseries_course.stan import worker
-from tools import lessons
+from tools import lessons, links
 
 FIRST, SECOND = "notebooks/01_first.ipynb", "notebooks/02_second.ipynb"
 
@@ -141,3 +144,14 @@ def test_helpers_is_one_flat_folder_and_lessons_import_only_from_its_top():
     for source in lessons.SOURCES:
         text = "\n".join(cell.source for cell in lessons.solved_notebook(source).cells)
         assert "timeseries_course" not in text and "from helpers." not in text, source.name
+
+
+def test_what_is_imported_is_declared_and_nothing_else():
+    files = [*COURSE.glob("helpers/*.py"), *COURSE.glob("timeseries_course/**/*.py")]
+    modules = {name.partition(".")[0] for path in files for name in imported_by(path)}
+    modules -= {*sys.stdlib_module_names, "helpers", "timeseries_course"}
+    modules -= {"stan", "httpstan", "aiohttp"}  # PyStan and its server, which not all machines have
+    providers = packages_distributions()
+    imported = {canonicalize_name(providers[module][0]) for module in modules}
+    listed = map(Requirement, links.settings()["project"]["dependencies"])
+    assert imported == {canonicalize_name(one.name) for one in listed if not one.marker}

@@ -19,7 +19,7 @@ from tools import lessons, links
 
 FOLDER = COURSE / links.COLAB_FOLDER
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?:\.\./|solutions/|\d\d_)[^)\s]*(?=\))")
-NOT_NEEDED = {"jupyterlab", "jupytext", "nbval"}
+NOT_NEEDED = {"jupyterlab"}
 
 NOTE = """\
 **On Colab,** run the next cell first, and again whenever the runtime is new. To keep your work,
