@@ -44,6 +44,7 @@ PROCESSES = {
     "falling line by quarters": (dates("QS", 60), 8, lambda d, t: 400 - 4 * t, [], None),
     "growth by months": (dates("MS", 100), 12, lambda d, t: 50 * 1.01**t, [], None),
     "walk": (dates("D", 300), 14, lambda d, t: 300 + 0 * t, [1], None),
+    "running total": (dates("W", 110), 20, lambda d, t: 30.0 * t + 50, [1], None),
     "cycle": (dates("YS", 160), 10, lambda d, t: 300 + 0 * t, [1.5, -0.85], None),
     "paydays": (dates("D", 300), 31, lambda d, t: 90 + 60 * d.day.isin([10, 25]), [], None),
     "month ends": (dates("D", 500), 40, lambda d, t: 90 + 40 * d.is_month_end, [], None),
@@ -68,7 +69,7 @@ def loss(paths, futures):
 def test_the_loss_is_near_the_true_processs_own_and_the_intervals_hold(name):
     index, horizon, mean, ar, country = PROCESSES[name]
     ratios, held = [], []
-    for seed in range(4):
+    for seed in range(12):
         noise = np.random.default_rng(seed).normal(0, 2, (300, len(index)))
         noise[:, :-horizon] = noise[0, :-horizon]  # one past, and many futures
         paths = mean(index, np.arange(len(index))) + lfilter([1], [1, *np.negative(ar)], noise)

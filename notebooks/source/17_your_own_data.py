@@ -485,8 +485,7 @@ assert result.summary().q50.idxmax().month == 12
 # ## Key points
 #
 # - Check what was read before you check anything else.
-# - Diagnostics test the sampler, residuals test the model, and a backtest tests the whole
-#   procedure.
+# - Residuals test the model, and a backtest tests the whole procedure.
 # - A fan covers the kinds of surprise that the past contained, and no others.
 #
 # You can now take a file to a tested forecast. Part IV's lessons go in any order, so pick those

@@ -13,10 +13,12 @@ from timeseries_course.forecasting.weighing import Trials, weigh
 
 BASELINE = "a season ago"
 BASELINE_SHARE = 0.3  # where each other member has 1, since it copies a whole season's noise
-DISAGREEMENT = 0.5  # of the variance among the members, which is added to that of the errors
+# Of the members' squared mean distance from the combination, which is added to the errors' variance.
+# Their own variance would be ruled by a bad member with almost no weight.
+DISAGREEMENT = 0.9
 # A short series' errors are too small, as the weights were fitted to them. The interval of one with n
 # values is widened by OPTIMISM / (n + 20).
-OPTIMISM = 12
+OPTIMISM = 9
 RATE_SHAPE = 3  # of the gamma from which each path takes its own rate of return after a fall
 
 
@@ -69,7 +71,8 @@ class Attempt:
         errors = (actual - combined[:-1]) / units
         growth = spread.growth_of_errors(errors, self.model, self.sds, trials)
         sd = self.sds[-1] * growth * sizes[n:] * (1 + OPTIMISM / (n + 20))
-        disagreement = (weights * (stack[:, -1] - combined[-1]) ** 2).sum(axis=0)
+        sd *= np.sqrt(1 + np.arange(horizon) / n)  # as the doubt about a walk's drift widens it
+        disagreement = (weights * np.abs(stack[:, -1] - combined[-1])).sum(axis=0) ** 2
         self.sd = np.sqrt(sd**2 / (1 - used_up) + DISAGREEMENT * disagreement)
         self.errors, self.centre = errors / growth, combined[-1] + effect[n:]
         self.width = np.mean(transform.back(self.centre + self.sd) - transform.back(self.centre))

@@ -15,7 +15,7 @@ from timeseries_course.forecasting.robust import fading_sums
 MEMORIES = 2.5 ** np.arange(
     8
 )  # in steps. A memory of m is exponential smoothing with alpha = 1 / m
-LEAST_SLOPE_LIFE = 10  # steps, which is the usual damping of 0.9
+LEAST_SLOPE_LIFE = 5  # steps, which is a damping of 0.8, the least that ETS models usually allow
 SEASON_MEMORY = 2.5  # seasons, for the member that follows a changing season
 RIDGE = 3  # values' worth of evidence that an autoregression's coefficients are zero
 EXPLOSIVE = 4  # times its own size, to which a surprise may not grow
@@ -81,6 +81,8 @@ def run_members(
             centre = fits.mean[row] + share * fits.drift * fits.age[row]
             paths, own = _autoregression(y - centre, np.array(lags), origins, horizon)
             returns.append(centre[last] + share * rise + paths)
+            # Each value also moves the centre, and that part of its surprise was not foreseen either.
+            own.surprises[1:] += np.diff(centre) - share * fits.drift[:-1]
             sizes = np.nanmean(np.abs([own.surprises, errors.surprises])[:, lags[-1] :], axis=1)
             errors = own if sizes[0] < CLEARLY_LESS * sizes[1] else errors
         forecasts["autoregression"] = np.array(returns)

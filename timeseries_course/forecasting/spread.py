@@ -12,6 +12,7 @@ from timeseries_course.forecasting.robust import (
     nearby_means,
     nearby_medians,
     typical_size,
+    usual_slope,
 )
 from timeseries_course.forecasting.weighing import Trials
 
@@ -19,6 +20,7 @@ SD_OVER_MEAN = 1.25  # a normal error's sd, over its mean size
 WILD = 3.5  # times the usual size. A larger error warns of more, but its own size says little
 CALMEST = 0.4  # of the average error, at any point of the calendar
 QUICK, SLOW = 8, 50  # the least memories, in steps, of the recent and the usual size of errors
+START_WORTH = 2  # errors, so that one calm first step does not set the size
 RECENT_SHARE = 0.6
 MODEL_EVIDENCE = 2.5  # backtests' worth of evidence in a model's own idea of how errors grow
 
@@ -26,8 +28,9 @@ MODEL_EVIDENCE = 2.5  # backtests' worth of evidence in a model's own idea of ho
 def sizes_by_calendar(y: np.ndarray, calendar: Calendar) -> np.ndarray:
     """How large errors are at each hour, weekday or time of year, where 1 is the average."""
     length = len(calendar.slots)
-    if not (calendar.day or calendar.period > LONGEST_SHORT_SEASON):
+    if not (calendar.day or LONGEST_SHORT_SEASON < calendar.period < len(y) / 2.5):
         return np.ones(length)
+    y = y - usual_slope(y) * np.arange(len(y))  # or the medians would be far off at both ends
     misses = np.abs(y - nearby_medians(y, 15 + 4 * calendar.day))
     misses = misses.clip(max=WILD * typical_size(misses))
     usual = nearby_means(misses, calendar.year).clip(SMALLEST_SD)
@@ -46,7 +49,7 @@ def volatility(surprises: np.ndarray, horizon: int) -> np.ndarray:
 
     def fading(memory: float, start: np.ndarray | float) -> np.ndarray:
         sums, counts = fading_sums(counted, stretch * memory)
-        return (sums + start) / (counts + 1)
+        return (sums + START_WORTH * start) / (counts + START_WORTH)
 
     usual = np.minimum(fading(SLOW, overall), overall)  # a crisis does not make wildness usual
     return (fading(QUICK, usual) ** RECENT_SHARE * usual ** (1 - RECENT_SHARE)).clip(SMALLEST_SD)

@@ -7,6 +7,7 @@ import numpy as np
 MOST_ORIGINS = 100
 HALF_LIFE = 25  # in origins: recent errors say most about now
 SPAN = 20  # horizons or seasons, beyond which older origins would add little
+HOPELESS = 4  # times the best error. Even a small weight on such a member would move the forecast
 LEAST_PAST = 0.2  # of the series, that the earliest origin knows
 
 
@@ -23,7 +24,7 @@ class Trials:
         while math.gcd(spacing, period) > 1:
             spacing += 1
         three_values = np.flatnonzero(~np.isnan(y))[:3][-1] + 1
-        least = max(three_values, min(period, 0.7 * len(y)), LEAST_PAST * len(y))
+        least = max(three_values, min(period, len(y) / 3), LEAST_PAST * len(y))
         origins = len(y) - spacing * np.arange(MOST_ORIGINS + 1)[::-1]
         self.origins, self.horizon = origins[origins >= least], horizon
         self.steps = self.origins[:-1, None] + np.arange(horizon)
@@ -53,5 +54,6 @@ def weigh(
     """
     losses = np.tensordot(np.abs(np.nan_to_num(errors)), trials.bands, ([1, 2], [1, 2])) + 1e-100
     power = sharpness * np.sqrt(1 + trials.evidence)
-    weights = shares[:, None] * (losses.min(axis=0) / losses) ** power
+    ratios = losses / losses.min(axis=0)
+    weights = shares[:, None] * ratios**-power * np.exp(-((ratios / HOPELESS).clip(max=9) ** 2))
     return np.array([trials.at_every_step(member) for member in weights / weights.sum(axis=0)])
