@@ -103,7 +103,7 @@ def test_draws_do_not_count_as_a_runaway(monkeypatch):
 def test_draws_that_cannot_fit_in_memory_are_refused_at_once():
     text = program(generated="vector[1000] many = rep_vector(mu, 1000);")
     with pytest.raises(SetupError, match="GB of memory.*fewer draws"):
-        sample(text, FIVE, chains=1000, draws=10**6)
+        sample(text, FIVE, chains=1000, draws=10**6, engine="stanli")
 
 
 def test_what_a_program_prints_is_shown_up_to_a_limit(capsys):

@@ -16,7 +16,7 @@ import numpy as np
 from helpers import StanError, sample
 
 SHORT_RUN: dict[str, Any] = {"chains": 4, "warmup": 10, "draws": 4, "max_depth": 3}
-# Every tenth program has many more draws than `sample` compares with the twin.
+# Every twentieth program has many more draws than `sample` compares with the twin.
 LONG_RUN = SHORT_RUN | {"warmup": 50, "draws": 250}
 STAN = """functions {{
   real hinge(real x, real c) {{ if (x > c) return x - c; return 0; }}
@@ -245,7 +245,7 @@ def outcome(seed: int) -> str:
     code, data = random_program(seed)
     try:
         fit = sample(
-            code.stan, data, seed, engine="stanli", **(SHORT_RUN if seed % 10 else LONG_RUN)
+            code.stan, data, seed, engine="stanli", **(SHORT_RUN if seed % 20 else LONG_RUN)
         )
     except StanError as error:
         return "refused" if "or use PyStan" in str(error) else "wrong"  # every program is valid

@@ -11,7 +11,7 @@ import numpy as np
 from timeseries_course.stan import outline
 from timeseries_course.stan.comparing import catches_known_faults, disagreement
 from timeseries_course.stan.control_flow import ENDLESS, with_loops_limited
-from timeseries_course.stan.errors import StanError, Unconfirmed
+from timeseries_course.stan.errors import SetupError, StanError, Unconfirmed
 from timeseries_course.stan.explaining import cannot_run
 from timeseries_course.stan.program import Program
 from timeseries_course.stan.serving import tell
@@ -68,6 +68,8 @@ class Trial:
                 return work(self.model(with_loops_limited(self.program.text, self.data, ending)))
             except Unconfirmed as error:
                 refusal = error
+            except SetupError:  # which is a RuntimeError too, but no other engine would help
+                raise
             except RuntimeError as error:
                 if fault := self.fault():
                     raise fault from None
