@@ -403,7 +403,7 @@ assert (
 # Stan is a language, and a program that runs this language is called an **engine**. `sample` has
 # just used the engine [stanli](https://github.com/seantalts/stanli), which starts at once. The other
 # engine is **PyStan**, from Stan's own team. It first translates the program to C++ and compiles it,
-# which takes about 20 seconds for each new program.
+# which takes about half a minute for each new program.
 #
 # The script below has PyStan's own two calls. They do not work inside a notebook, so `run_pystan`
 # runs the script in a separate process. If this machine has no PyStan or no compiler, the cell says

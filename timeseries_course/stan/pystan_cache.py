@@ -82,7 +82,7 @@ def _httpstan_path() -> str | None:
 
 
 def _compile(program: Program, library: Path) -> None:
-    task = f"PyStan is compiling {program.name} (once only, about 20 seconds)"
+    task = f"PyStan is compiling {program.name} (once only, about half a minute)"
     # `build` would go on to run the program's transformed data. Data that it refuses prevents that.
     script = "import stan; stan.build(program, data={'not a name': 'not a number'})"
     with scratch_folder() as folder:
