@@ -12,7 +12,7 @@ from pytest import approx
 from scipy.signal import lfilter
 
 from helpers import datasets, forecast, read_series
-from timeseries_course.forecasting.members import a_season_ago
+from timeseries_course.forecasting.members import Fits, a_season_ago, usual_values
 from timeseries_course.forecasting.outlook import Outlook
 
 LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])[:, None]
@@ -170,6 +170,48 @@ def test_a_series_that_has_stopped_stays_stopped():
 def test_a_season_ago_is_the_latest_value_in_that_place():
     y = np.array([1, 2, 3, 4, np.nan, 6, 7])
     assert a_season_ago(y, 3, np.array([2, 7]), 4).tolist() == [[2, 1, 2, 2], [2, 6, 7, 2]]
+
+
+def test_a_usual_value_ignores_one_unusual_season_and_skips_gaps():
+    y = np.array([10, 50, 12, 51, 99, 52, 13, np.nan, 14, 51])
+    fading, lasting = usual_values(y, 2, np.array([10]), 4)[:, 0]
+    # The medians of (99, 13, 14) and (51, 52, 51). The last value equals its own median, 51.
+    assert fading.tolist() == [14, 51, 14, 51]
+    assert np.ptp(lasting - fading) == approx(0)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_usual_value_knows_nothing_after_its_origin(seed):
+    rng = np.random.default_rng(seed)
+    y = np.r_[1, np.where(rng.random(59) < 0.4, np.nan, noise(59, seed))]
+    origins = np.arange(3, 61)
+    alone = [usual_values(y[:origin], 7, np.array([origin]), 9) for origin in origins]
+    assert_allclose(usual_values(y, 7, origins, 9), np.hstack(alone), equal_nan=False)
+
+
+@pytest.mark.parametrize("gap", [1, 5, 2000])
+def test_every_memory_keeps_its_level_through_a_gap(gap):
+    y = pd.Series(np.r_[7 + noise(30), np.full(gap, np.nan)])
+    fits = Fits(y.to_numpy(), np.ones(len(y)))
+    levels = [y[29], *(y[:30].ewm(alpha=1 / m).mean()[29] for m in fits.memories[1:-1]), y.mean()]
+    assert_allclose(fits.mean[:, -1], levels)
+
+
+def test_an_odd_last_value_gives_the_forecast_that_leaving_it_out_would():
+    y = pd.Series(100 + np.cumsum(3 + 2 * noise(80)), dates("MS", 80))
+    spoiled = y.mask(y.index == y.index[-1], 20)
+    without = forecast(y.iloc[:-1], 7).summary().q50.iloc[1:]
+    assert_allclose(forecast(spoiled, 6).summary().q50, without, rtol=0.01)
+
+
+@pytest.mark.parametrize(("steps", "is_shift"), [(3, False), (18, True)])
+def test_a_moderate_jump_is_a_new_level_only_once_it_has_lasted(steps, is_shift):
+    found = []
+    for seed in range(20):
+        y = 100 + noise(120, seed)
+        y[-steps:] += 6
+        found.append(any("new level" in reason for reason in forecast(y, 6).set_aside.values()))
+    assert np.mean(found) > 0.75 if is_shift else np.mean(found) < 0.25
 
 
 def test_a_year_that_repeats_exactly_is_copied():

@@ -15,11 +15,12 @@ BASELINE = "a season ago"
 BASELINE_SHARE = 0.3  # where each other member has 1, since it copies a whole season's noise
 # Of the members' squared mean distance from the combination, which is added to the errors' variance.
 # Their own variance would be ruled by a bad member with almost no weight.
-DISAGREEMENT = 0.9
+DISAGREEMENT = 2
+UNEXPLAINED = 0.9  # of the errors' variance, as the rest came from past disagreement
 # A short series' errors are too small, as the weights were fitted to them. The interval of one with n
 # values is widened by OPTIMISM / (n + 20).
 OPTIMISM = 9
-RATE_SHAPE = 3  # of the gamma from which each path takes its own rate of return after a fall
+RATE_SHAPE = 2  # of the gamma from which each path takes its own rate of return after a fall
 
 
 class Attempt:
@@ -59,9 +60,10 @@ class Attempt:
             actual[(trials.steps[:, :1] < fall.stop) & (trials.steps >= fall.start)] = np.nan
 
         stack = np.concatenate(list(forecasts.values()))
-        counts = np.array([len(settings) for settings in forecasts.values()])
-        names = np.repeat(list(forecasts), counts)
-        shares = np.where(names == BASELINE, BASELINE_SHARE, 1) / counts.repeat(counts)
+        names = np.array([name for name, settings in forecasts.items() for _ in settings])
+        shares = np.concatenate(
+            [*members.shares.values(), [BASELINE_SHARE / len(periods) for _ in periods]]
+        )
         # All members but the baseline use effects that were fitted to the values that they forecast.
         handicaps = np.where(names == BASELINE, 1, np.sqrt((1 + used_up) / (1 - used_up)))
         weights = weigh((actual - stack[:, :-1]) / units * handicaps[:, None, None], shares, trials)
@@ -73,7 +75,7 @@ class Attempt:
         sd = self.sds[-1] * growth * sizes[n:] * (1 + OPTIMISM / (n + 20))
         sd *= np.sqrt(1 + np.arange(horizon) / n)  # as the doubt about a walk's drift widens it
         disagreement = (weights * np.abs(stack[:, -1] - combined[-1])).sum(axis=0) ** 2
-        self.sd = np.sqrt(sd**2 / (1 - used_up) + DISAGREEMENT * disagreement)
+        self.sd = np.sqrt(UNEXPLAINED * sd**2 / (1 - used_up) + DISAGREEMENT * disagreement)
         self.errors, self.centre = errors / growth, combined[-1] + effect[n:]
         self.width = np.mean(transform.back(self.centre + self.sd) - transform.back(self.centre))
         tried = combined[:-1] + effect[trials.steps] - data.raised[trials.steps[:, :1] - 1]

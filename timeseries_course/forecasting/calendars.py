@@ -221,8 +221,7 @@ def regions_note(country: str | None) -> dict[str, str]:
     import holidays
 
     code = country.upper()
-    regions = holidays.list_supported_countries().get(code)
-    if regions:
+    if "-" not in code and (regions := holidays.country_holidays(code).subdivisions):
         code += (
             f", for the whole country only. A region, such as {code}-{regions[0]}, may have more"
         )

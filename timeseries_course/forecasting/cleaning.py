@@ -27,7 +27,7 @@ SHOCKING, OLDEST_SHOCK = 6, 5  # standard deviations, and years
 # second halves in each fifth of a year without a rise.
 RETURNS, MAY_RETURN, PATIENCE = 0.95, 0.5, 0.2
 # The rate of a return starts from the usual one, which counts as this many years of evidence.
-USUAL_RATE, RATE_YEARS = 1.8, 1
+USUAL_RATE, RATE_YEARS = 1.5, 0.5
 FEWEST = 12  # values, with fewer of which nothing can be called unusual
 
 
@@ -178,7 +178,9 @@ def _lasting_shift(y: np.ndarray, window: int, step_sd: float) -> tuple[int, flo
             sign * before, 8 * window + 1, mode="nearest", origin=4 * window
         )
         found |= never_undone & (recent_most < midway)  # a return to normal is no shift
-    found &= np.abs(moves) > ODD * sd
+    # A new move has had little time to be undone, so it must be up to twice as large.
+    windows_since = np.arange(len(moves))[::-1] / window
+    found &= np.abs(moves) > ODD * sd * (1 + 0.5**windows_since)
     if not found.any():
         return 0, 0.0
     # Medians move for several starts in a row. The true one has the step itself.

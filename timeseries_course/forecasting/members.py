@@ -12,11 +12,14 @@ from scipy.signal import lfilter
 from timeseries_course.forecasting.calendars import Calendar
 from timeseries_course.forecasting.robust import fading_sums
 
-MEMORIES = 2.5 ** np.arange(
-    8
-)  # in steps. A memory of m is exponential smoothing with alpha = 1 / m
+# In steps. A memory of m is exponential smoothing with alpha = 1 / m.
+MEMORIES = 2.5 ** np.arange(8)
+# One-step errors are the most numerous, so the memory that is best on them starts with the largest
+# share. Each memory further from it gets this much of its neighbour's.
+NEXT_MEMORY = 0.4
 LEAST_SLOPE_LIFE = 5  # steps, which is a damping of 0.8, the least that ETS models usually allow
 SEASON_MEMORY = 2.5  # seasons, for the member that follows a changing season
+USUAL_SEASONS = 3  # the fewest whose median ignores one unusual day or week
 RIDGE = 3  # values' worth of evidence that an autoregression's coefficients are zero
 EXPLOSIVE = 4  # times its own size, to which a surprise may not grow
 CLEARLY_LESS = 0.85  # an autoregression is fitted to the errors that it is judged by
@@ -31,6 +34,7 @@ class ErrorModel(NamedTuple):
 class Members:
     forecasts: dict[str, np.ndarray]  # each as (setting, origin, step ahead)
     errors: ErrorModel  # of the one that is best one step ahead
+    shares: dict[str, np.ndarray]  # of each setting in its member's weight, before the backtest
 
 
 class Fits:
@@ -40,7 +44,9 @@ class Fits:
         self.memories = np.array([*MEMORIES[len(y) / 2 > MEMORIES], np.inf])
         t, values = np.arange(1.0 - len(y), 1), np.nan_to_num(y)
         terms = worth * ~np.isnan(y) * np.array([np.ones(len(y)), t, t * t, values, t * values])
-        weight, *sums = np.swapaxes([fading_sums(terms, memory) for memory in self.memories], 0, 1)
+        totals = np.array([fading_sums(terms, memory) for memory in self.memories])
+        # In a gap the fit stays as it was, since a short memory would otherwise forget every value.
+        weight, *sums = np.swapaxes(totals[..., _last_time(y, 1)[1:].clip(min=0)], 0, 1)
         mean_t, mean_tt, mean, mean_ty = sums / (weight + 1e-300)
         self.mean, self.age = mean, t - mean_t  # the mean is that of a time this many steps ago
         self.slope = (mean_ty - mean_t * mean) / np.maximum(mean_tt - mean_t**2, 0.1)
@@ -96,7 +102,15 @@ def run_members(
         season = fading_sums(seasons.T, SEASON_MEMORY).T.ravel()[-len(y) - period :] / SEASON_MEMORY
         # Half of the drift, as in the Theta method.
         recent.append(level[last] + rise / 2 + season[last + 1 + (ahead - 1) % period])
-    return Members(forecasts | ({"recent season": np.array(recent)} if recent else {}), errors)
+    if recent:
+        forecasts["recent season"] = np.array(recent)
+    if periods := calendar.periods_to_copy(len(y), horizon):
+        usual = [usual_values(y, period, origins, horizon) for period in periods]
+        forecasts["usual value"] = np.concatenate(usual)
+    shares = {name: np.ones(len(settings)) for name, settings in forecasts.items()}
+    for name in ("level with drift", "damped trend"):
+        shares[name] = NEXT_MEMORY ** np.abs(np.arange(len(levels)) - best)[-len(shares[name]) :]
+    return Members(forecasts, errors, {name: one / one.sum() for name, one in shares.items()})
 
 
 def _autoregression(
@@ -123,8 +137,32 @@ def _autoregression(
 
 def a_season_ago(y: np.ndarray, period: int, origins: np.ndarray, horizon: int) -> np.ndarray:
     """The latest value in the same place of the season, or else the latest of all."""
+    sources = _last_time(y, period)[origins[:, None] + np.arange(horizon) % period]
+    return y[np.where(sources < 0, _last_time(y, 1)[origins, None], sources)]
+
+
+def usual_values(y: np.ndarray, period: int, origins: np.ndarray, horizon: int) -> np.ndarray:
+    """The median of the last few values in the same place of the season, plus a recent departure.
+
+    In the first setting, the latest value's departure from its own median fades. In the second, the
+    mean departure of about the last quarter of a season lasts.
+    """
+    sources = [last_time := _last_time(y, period)]
+    for _ in range(USUAL_SEASONS - 1):
+        earlier = last_time[sources[-1]]
+        sources.append(np.where(earlier < 0, last_time, earlier))
+    usual = np.where(last_time < 0, np.nan, np.median(y[np.array(sources)], axis=0))
+    departures, ahead = np.nan_to_num(y - usual[: len(y)]), np.arange(horizon)
+    last, memory = origins[:, None] - 1, max(2, period / 4)
+    fading = departures[last] * (1 - 1 / max(2, np.sqrt(period))) ** (ahead + 1)
+    lasting = fading_sums(departures, memory)[last] / memory
+    copies = usual[last + 1 + ahead % period]
+    forecasts = np.array([copies + fading, copies + lasting])
+    return np.where(np.isnan(copies), y[_last_time(y, 1)[last + 1]], forecasts)
+
+
+def _last_time(y: np.ndarray, period: int) -> np.ndarray:
+    """For each step up to one season ahead, the latest earlier value in its place, or -1 if none."""
     steps = np.where(np.isnan(y), -1, np.arange(len(y)))
     seasons = np.pad(steps, (period + -len(y) % period, 0), constant_values=-1).reshape(-1, period)
-    latest = np.maximum.accumulate(seasons).ravel()[-len(y) - period :]
-    sources = latest[origins[:, None] + np.arange(horizon) % period]
-    return y[np.where(sources < 0, np.maximum.accumulate(steps)[origins - 1, None], sources)]
+    return np.maximum.accumulate(seasons).ravel()[-len(y) - period :]
