@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import subprocess
 import sys
 
 from tools.bench.report import publish
@@ -18,12 +19,22 @@ SECTIONS = [
     "tables",
 ]
 
+
+def measure(section: str) -> None:
+    result = importlib.import_module(f"tools.bench.{section}").measure()
+    tables = result if isinstance(result, dict) else {section: result}
+    for name, rows in tables.items():
+        publish(name, rows)
+
+
 if __name__ == "__main__":
     os.environ["TQDM_DISABLE"] = "1"
     if unknown := set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"No section {', '.join(unknown)}. Choose from {', '.join(SECTIONS)}.")
-    for section in sys.argv[1:] or SECTIONS:
-        result = importlib.import_module(f"tools.bench.{section}").measure()
-        tables = result if isinstance(result, dict) else {section: result}
-        for name, rows in tables.items():
-            publish(name, rows)
+    sections = sys.argv[1:] or SECTIONS
+    if len(sections) == 1:
+        measure(sections[0])
+    else:
+        # A process for each, or one section's idle workers would count in the next one's memory.
+        for section in sections:
+            subprocess.run([sys.executable, "-m", "tools.bench", section], check=True)

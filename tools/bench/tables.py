@@ -58,8 +58,10 @@ def costs() -> Table:
         # A process for each, so that none inherits another's memory or its running workers.
         script = f"from tools.bench.tables import seconds; print(seconds({method!r}, {count}))"
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        with metered(include_root=False) as usage:
-            output = subprocess.check_output([sys.executable, "-c", script], env=environment)
+        command = [sys.executable, "-c", script]
+        child = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE)
+        with metered(child.pid) as usage:
+            output, _ = child.communicate()
         row = {"Method": method, "Series": f"{count:,}", "Seconds": f"{float(output):.1f}"}
         rows.append(row | {"Peak GB": f"{usage.gigabytes:.2f}"})
     return rows
