@@ -528,7 +528,7 @@ check("lead", lead)
 # %% [markdown]
 # <details><summary>Our answer</summary>
 #
-# For the example, the lead over "12 back" is more than three standard errors, which looks
+# For the example, the lead over "12 back" is about three standard errors, which looks
 # convincing. But eight origins are not many. Add the line `origins = 12` at the end of the cell
 # that chooses the backtest's size, and run the cells again from there. The backtest now starts
 # almost four years earlier. The lead then falls to less than one standard error. A report should
@@ -549,7 +549,7 @@ check("lead", lead)
 # %% tags=["claim"]
 assert best_baseline == "12 back"
 gain, error = lead(by_origin["forecast"], by_origin["12 back"])
-assert gain > 3 * error
+assert round(gain / error) == 3
 longer = (
     backtest(y, methods[name], 12, 12).table.CRPS.groupby("origin").mean()
     for name in ("forecast", "12 back")
@@ -1064,7 +1064,7 @@ assert np.allclose(year, [15_000, 16_500, 18_000], atol=400)
 # ## A longer backtest does not confirm our lead
 # | Origins | Our lead over "12 back" |
 # |---|---|
-# | 8 | more than three standard errors |
+# | 8 | about three standard errors |
 # | 12 | less than one standard error |
 #
 # A report should give both results.

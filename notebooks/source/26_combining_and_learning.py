@@ -998,7 +998,7 @@ print("mean of the quantiles: ", mean_of_ends.round())
 #
 # ### The course's `forecast` is a combination
 #
-# `forecast` removes the effects of the calendar, and gives the rest of the series to five kinds of
+# `forecast` removes the effects of the calendar, and gives the rest of the series to six kinds of
 # simple member. Members with similar errors in a backtest get similar weights, and no weight is
 # negative. The combination's past errors set the width of the intervals. [The page on
 # `forecast`](../docs/forecast.md) describes each stage. If you give it a table, it returns a
@@ -1039,7 +1039,7 @@ row = scoreboard(now, ["forecast"]).iloc[0]
 assert abs(row["minus the average"]) < 2 * row["standard error"]
 assert 0.87 < inside.mean() < 0.93
 assert inside[now["product"] == example.name].all()
-assert automatic[example.name].choices["members"].count("%") == 5
+assert automatic[example.name].choices["members"].count("%") == 6
 
 # %% [markdown]
 # ## Further reading
