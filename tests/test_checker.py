@@ -198,6 +198,20 @@ def test_stan_answers(old, new, reply):
     assert reply in repr(verdict_on("filter_with_gaps", answer))
 
 
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("matrix_filter", {"T' + Q": "T' - Q"}),
+        ("kalman_likelihood", {"variance += ": "variance -= "}),
+        ("garch_program", {"alpha * square(y[t - 1])": "alpha * y[t - 1]"}),
+    ],
+)
+def test_a_variance_that_can_be_negative_is_found_without_pystan(name, edits, monkeypatch):
+    monkeypatch.setenv("TIMESERIES_COURSE_ENGINE", "stanli")
+    message = verdict_on(name, exercise_named(name).edited(edits)).message
+    assert "must be positive" in message and "It stopped here" in message
+
+
 def test_a_scale_whose_bound_is_too_low_is_named():
     answer = exercise_named("ar_one").edited({"lower=0": "lower=-1"})
     assert "Declare sigma with <lower=0>" in verdict_on("ar_one", answer).message

@@ -183,6 +183,23 @@ def test_what_stan_rejects_at_run_time_comes_with_its_line(run, change, cause):
         run(change)
 
 
+@pytest.mark.usefixtures("on_stanli")
+@pytest.mark.parametrize(("inside", "outside"), [(0, 1), (1, 0)])
+def test_an_error_near_a_function_shows_the_call_and_the_functions_line(inside, outside):
+    program = f"""functions {{
+      real first(vector x) {{
+        return x[{inside}];
+      }}
+    }}
+    data {{ vector[2] y; }}
+    parameters {{ real mu; }}
+    model {{
+      mu ~ normal(first(y), y[{outside}]);
+    }}"""
+    with pytest.raises(StanError, match=r"(?s)stopped here:\s+line 9.*function.*line 3"):
+        sample(program, {"y": [1, 2]})
+
+
 def test_threads_can_sample_at_once_and_leave_print_alone():
     console = sys.stdout
     with ThreadPoolExecutor(3) as pool:

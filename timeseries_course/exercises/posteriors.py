@@ -12,6 +12,7 @@ import numpy as np
 from timeseries_course.exercises import wording
 from timeseries_course.exercises.kinds import Mistake
 from timeseries_course.stan.diagnostics import mixing
+from timeseries_course.stan.errors import StanError, Unconfirmed
 from timeseries_course.stan.fit import Fit
 from timeseries_course.stan.program import Program
 from timeseries_course.stan.sampler import log_densities, sample
@@ -56,9 +57,19 @@ class Posterior:
                 pairs[name] = alike[0]
         return pairs if len(pairs) == len(ours) == len(theirs) else None
 
-    @cached_property
+    @property
     def densities(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Some of the reference's draws on this program's own scale, and its log density there."""
+        return None if isinstance(self._evaluated, StanError) else self._evaluated
+
+    @property
+    def fault(self) -> StanError | None:
+        """An error at values that the reference allows, which proves that the two differ."""
+        is_alike = self.parameters == (self.reference or self).parameters
+        return self._evaluated if is_alike and isinstance(self._evaluated, StanError) else None
+
+    @cached_property
+    def _evaluated(self) -> tuple[np.ndarray, np.ndarray] | StanError | None:
         if self.counterparts is None:
             return None
         fit = (self.reference or self).fit
@@ -66,6 +77,8 @@ class Posterior:
         draws = {ours: fit[theirs][rows] for ours, theirs in self.counterparts.items()}
         try:
             return log_densities(self.program, self.data, draws)
+        except Unconfirmed as reason:
+            return reason.fault
         except (RuntimeError, ValueError):
             return None  # sampling will say what is wrong, if anything is
 

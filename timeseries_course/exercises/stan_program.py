@@ -86,6 +86,8 @@ class StanProgram(Exercise):
 
     def _difference(self, given: list[Posterior], wanted: list[Posterior]) -> str | None:
         for ours, theirs in zip(given, wanted):
+            if ours.fault:  # sampling it would need PyStan, and half a minute
+                raise Mistake(self._same_program(given) or str(ours.fault))
             same = same_density(ours, theirs)
             # The exercise fixes the meaning of the compared names, and of no others.
             if same is False and ours.parameters <= set(self.compared):

@@ -55,7 +55,7 @@ class Trial:
                 raise Unconfirmed(f"stanli cannot run {program.name} ({cause})") from None
             # stanli tries the twin at three fixed points, which a sound program may rule out.
             if not ALWAYS_A_FAULT.search(cause) and self._runs_unconfirmed():
-                self._cannot_check(f"at its test points, {cause}")
+                self._cannot_check(f"at its test points, {cause}", self.fault())
             raise self.fault() or cannot_run(program.name, program.text, cause, None) from None
         if not self.twin.generates_on_the_interpreter:
             self._cannot_check("the check does not work on this machine")
@@ -108,14 +108,18 @@ class Trial:
 
     def fault(self) -> StanError | None:
         """stanli's errors give no line, so run a twin that prints each line as it reaches it."""
-        line = 0
+        line = in_function = 0
+        functions = outline.blocks(self.text).get("functions", slice(0, -1))
+        last_of_functions = len(self.text[: functions.stop + 1].splitlines())
 
         def follow(printed: str) -> None:
-            nonlocal line
-            if printed.startswith(LINE_MARK):
-                line = int(printed.removeprefix(LINE_MARK))
-            else:
+            nonlocal line, in_function
+            if not printed.startswith(LINE_MARK):
                 self.show(printed)
+            elif 0 < (reached := int(printed.removeprefix(LINE_MARK))) <= last_of_functions:
+                in_function = reached  # the function may have returned since
+            else:
+                line, in_function = reached, 0
 
         try:
             with listening(follow):
@@ -123,7 +127,7 @@ class Trial:
         except RuntimeError as error:
             cause = cause_of(error)
             line = line or _declaring_line(self.program, cause)
-            return cannot_run(self.program.name, self.program.text, cause, line)
+            return cannot_run(self.program.name, self.program.text, cause, line, in_function)
         return None
 
     def _runs_unconfirmed(self) -> bool:
@@ -133,8 +137,9 @@ class Trial:
             return bool(np.isfinite(draws[:, :, 0]).any())  # an error makes a whole draw NaN
         return False
 
-    def _cannot_check(self, reason: str) -> NoReturn:
-        raise Unconfirmed(f"stanli's answer to {self.program.name} cannot be checked ({reason})")
+    def _cannot_check(self, reason: str, fault: StanError | None = None) -> NoReturn:
+        name = self.program.name
+        raise Unconfirmed(f"stanli's answer to {name} cannot be checked ({reason})", fault)
 
 
 def _declaring_line(program: Program, cause: str) -> int:

@@ -17,6 +17,10 @@ class StanError(_Explained, ValueError):
 class Unconfirmed(StanError):
     """The program may be right, but stanli has no answer to it that we could confirm."""
 
+    def __init__(self, reason: str, fault: StanError | None = None) -> None:
+        super().__init__(reason)
+        self.fault = fault  # the error that only some values of the parameters give, if any
+
 
 class SetupError(_Explained, RuntimeError):
     """This machine cannot run Stan until something is installed or freed."""

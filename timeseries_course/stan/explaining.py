@@ -63,10 +63,10 @@ WHILE_RUNNING = {
     "table X, pass X.T, or exchange the sizes in its declaration.",
     r"size|(?:width|inner dimension) mismatch": "Two sizes that must be equal are different. "
     "A slice a:b includes both ends, so it has b - a + 1 values.",
-    r"(?:Scale|Shape|Rate) parameter.* is (?:-[\d.]|0\b)": "This argument must be above zero. If it "
-    "is a parameter, declare it with <lower=0>.",
+    r"(?:[Ss]cale|Shape|Rate) parameter.* is (?:-[\d.]|0\b)": "This argument must be above zero. If it "
+    "is a parameter, declare it with <lower=0>. If not, check the lines that compute it.",
     r"\bis -?nan": "A variable is used before it has been given a value, or a calculation has no "
-    "answer, such as the log of a negative number.",
+    "answer, such as the square root or the log of a negative number.",
     r"log density is -inf|Initialization failed|initialization failed": "Stan found no values of "
     "the parameters at which the data is possible. Check that each parameter has the bounds that it "
     "needs, and that the data lies within the range of its distribution.",
@@ -81,7 +81,9 @@ def not_parsed(name: str, text: str, words: str) -> StanError:
     return StanError("\n".join([*advice, "Stan's own words are:", words]) if advice else words)
 
 
-def cannot_run(name: str, text: str, cause: str, line: int | None) -> StanError:
+def cannot_run(
+    name: str, text: str, cause: str, line: int | None, line_in_function: int = 0
+) -> StanError:
     """One wording for both engines."""
     advice = _advice(WHILE_RUNNING, cause)[:1]
     if "nan" in cause and (found := READS_ITS_OWN_SLICE.search(outline.code_only(text))):
@@ -91,9 +93,14 @@ def cannot_run(name: str, text: str, cause: str, line: int | None) -> StanError:
             "statement sets. Write a for loop instead."
         )
     lines = [f"Stan could not run {name}.", *advice, f"Stan's own words are: {cause.rstrip('.!')}."]
-    return StanError(
-        "\n".join(lines + ([f"It stopped here:\n{quote(text, line)}"] if line else []))
-    )
+    if line:
+        lines += ["It stopped here:", quote(text, line)]
+    if line_in_function:
+        lines += [
+            "The mistake may also be in a function that you call. The last line to run there was:",
+            quote(text, line_in_function),
+        ]
+    return StanError("\n".join(lines))
 
 
 def refuse_slices_from_the_end(text: str) -> None:
