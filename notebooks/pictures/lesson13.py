@@ -127,15 +127,15 @@ def three_gains(alpha: float, beta: float, gamma: float) -> Scene:
     return Scene([top, bottom], caption)
 
 
-def forecast_from_logs(middle: pd.Series, low: pd.Series, high: pd.Series) -> None:
+def forecast_from_logs(model: str, middle: pd.Series, low: pd.Series, high: pd.Series) -> None:
     ax = axes()
     plot_forecast(datasets.air_passengers().iloc[-36:], lines={"forecast": np.exp(middle)}, ax=ax)
     ends = np.exp(low), np.exp(high)
     ax.fill_between(middle.index, *ends, color=ORANGE, alpha=0.2, lw=0, label="90% interval")
     show(
         ax,
-        alt="The forecast continues the passengers' growth and their summer peaks for two years. "
-        "Its 90% interval becomes wider with time.",
+        alt=f"The forecast of {model} continues the passengers' growth and their summer peaks for "
+        "two years. Its 90% interval becomes wider with time.",
     )
 
 

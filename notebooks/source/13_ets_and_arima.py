@@ -214,7 +214,7 @@ prediction = ets.get_prediction(start="1961-01-01", end="1962-12-01")
 # This alpha is not a gain. It is the share outside the interval.
 table = prediction.summary_frame(alpha=0.1)
 low, high = table["pi_lower"], table["pi_upper"]  # the prediction interval
-picture("forecast_from_logs", table["mean"], low, high)
+picture("forecast_from_logs", "ETS", table["mean"], low, high)
 
 # %% [markdown]
 # Both of the EMA's faults are gone. The forecast rises, and it has a peak in each summer.
@@ -397,7 +397,7 @@ print(f"capital theta = {airline.params['ma.S.L12']:.2f}")
 # The forecasts of 24 months, with their 90% prediction intervals.
 table = airline.get_forecast(24).summary_frame(alpha=0.1)
 low, high = table["mean_ci_lower"], table["mean_ci_upper"]  # ARIMA's names
-picture("forecast_from_logs", table["mean"], low, high)
+picture("forecast_from_logs", "ARIMA", table["mean"], low, high)
 
 # %% [markdown]
 # The forecast has a trend and a season, although the model has no state for either. That is because
@@ -957,7 +957,7 @@ assert other.llf > ets.llf + 2 and other.alpha > 0.6 and other.gamma < 0.02
 # > value is first used: not until next July.
 #
 # ## ETS is the same method, written as a model
-# @figure The forecast continues the passengers
+# @figure The forecast of ETS continues
 #
 # > ETS stands for error, trend and season. It assumes that the innovations are normal white noise,
 # > which gives a likelihood for the gains, and intervals for the forecasts. Both of the EMA's
