@@ -42,7 +42,7 @@ EXERCISES: dict[str, Exercise] = {
     "large_p_value": OneWord(
         mistakes={
             "A true mean of 500 could easily give these loaves. But so could a true mean of 495.": (
-                "correct"
+                "exact"
             ),
             "A bakery whose true mean is 500 gives a mean this far from 500 in 32% of visits. So "
             "this could easily be chance.": "light",

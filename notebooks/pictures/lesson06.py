@@ -67,9 +67,9 @@ def three_coefficients() -> None:
 )
 def posterior_as_data_arrive(count: int) -> Scene:
     y, phis = _simulated(), np.linspace(-1.5, 1.5, 301)
-    top = Panel("time", "value")
-    top.line(np.arange(len(y)), y, "not yet used", GREY, width=1, opacity=0.2)
-    top.line(np.arange(count), y[:count], "used", ORANGE, width=1.5)
+    top, times = Panel("time", "value"), np.arange(1, len(y) + 1)
+    top.line(times, y, "not yet used", GREY, width=1, opacity=0.2)
+    top.line(times[:count], y[:count], "used", ORANGE, width=1.5)
     mean, sd = _phi_given(count)
     bottom = Panel("φ", "relative height", xlim=(-1.5, 1.5))
     bottom.band(phis, 0, _bell(phis, mean, sd), "posterior", opacity=0.45)

@@ -261,7 +261,7 @@ print("p-value:", np.mean(np.abs(means - 500) >= 5))
 # At another bakery, the inspector weighs 4 loaves. Their mean is 495, and the p-value is 0.32. What
 # can the inspector conclude? Answer with one of these words, in quotes:
 #
-# - `"correct"`: this bakery's true mean is 500.
+# - `"exact"`: this bakery's true mean is 500.
 # - `"light"`: its true mean is below 500.
 # - `"probability"`: there is a 32% probability that its true mean is 500.
 # - `"unknown"`: these loaves do not show whether its true mean is 500.

@@ -30,8 +30,19 @@ def as_png(figure: Any, tallest: float = TALLEST) -> bytes:
     """A plot is made shorter, so that its text stays large. A diagram must keep its shape."""
     if any(ax.axison for ax in figure.axes):
         figure.set_figheight(min(figure.get_figheight(), tallest))
+        _label_stack_once(figure)
     figure.savefig(png := io.BytesIO(), format="png", dpi=DOTS_AN_INCH)
     return png.getvalue()
+
+
+def _label_stack_once(figure: Any) -> None:
+    """Short panels have no room to repeat one label down their sides."""
+    labels = [ax.get_ylabel() for ax in figure.axes]
+    is_stack = all(ax.get_gridspec() and ax.get_gridspec().ncols == 1 for ax in figure.axes)
+    if is_stack and len(labels) > 1 and len(set(labels)) == 1:
+        figure.supylabel(labels[0], size=LARGER_TEXT["axes.labelsize"], parse_math=False)
+        for ax in figure.axes:
+            ax.set_ylabel("")
 
 
 def draw_for_slides() -> None:
