@@ -12,8 +12,8 @@ from packaging.utils import canonicalize_name
 
 from helpers import datasets
 from timeseries_course.classroom import cli
-from timeseries_course.classroom.layout import FOLDER_RECORD, lay_out
-from timeseries_course.locations import COURSE
+from timeseries_course.classroom.layout import lay_out
+from timeseries_course.locations import COURSE, FOLDER_RECORD
 from timeseries_course.stan import worker
 from tools import lessons, links
 

@@ -1,4 +1,4 @@
-"""Where the course keeps its files."""
+"""Where the course keeps its files, and where the learner keeps theirs."""
 
 from pathlib import Path
 
@@ -7,6 +7,16 @@ _PACKAGE = Path(__file__).resolve().parent
 COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
 DATA = COURSE / "data"
 STAN = COURSE / "stan"
+# In a learner's folder. It says what we wrote there, so that we can tell what has been changed.
+FOLDER_RECORD = ".timeseries-course.json"
+
+
+def work_folder() -> Path:
+    """The learner's folder that we are inside of, or else `work`."""
+    here = Path.cwd()
+    return next(
+        (one for one in (here, *here.parents) if (one / FOLDER_RECORD).is_file()), Path("work")
+    )
 
 
 def stan_folders() -> list[Path]:

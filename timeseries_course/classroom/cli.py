@@ -1,4 +1,7 @@
-"""The `timeseries-course` command."""
+"""The `timeseries-course` command.
+
+nbformat takes a second to import, so only the commands that write a notebook import their modules.
+"""
 
 import argparse
 import os
@@ -8,18 +11,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from timeseries_course.classroom.checkout import bring_along
 from timeseries_course.classroom.class_progress import class_progress
 from timeseries_course.classroom.exams.papers import exam
-from timeseries_course.classroom.layout import lay_out, work_folder
-from timeseries_course.classroom.marking import assigning
 from timeseries_course.classroom.marking.gradebook import gradebook
 from timeseries_course.classroom.marking.grading import grade
 from timeseries_course.classroom.marking.key import read_key
 from timeseries_course.classroom.marking.practising import practise
 from timeseries_course.classroom.marking.rosters import read_roster
 from timeseries_course.exercises.setup_check import setup_report
-from timeseries_course.locations import COURSE
+from timeseries_course.locations import COURSE, work_folder
 from timeseries_course.stan.errors import SetupError
 from timeseries_course.stan.program import load_program, program_names
 from timeseries_course.stan.pystan_cache import compiled
@@ -46,6 +46,9 @@ def lab(folder: Path, options: list[str]) -> None:
 
 
 def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) -> None:
+    from timeseries_course.classroom.checkout import bring_along
+    from timeseries_course.classroom.layout import lay_out
+
     if folder.resolve() == COURSE:
         raise ValueError("That is the course's own folder. Name another for your work.")
     with sole_writer(folder):
@@ -60,10 +63,12 @@ def _lay_out(folder: Path, solutions: bool | None, from_checkout: bool = False) 
 
 
 def assign_to_class(name: str, roster: Path, folder: Path, id_column: str | None) -> None:
+    from timeseries_course.classroom.marking.assigning import assign
+
     before = read_key(folder).students if (folder / "key" / "set.json").exists() else {}
     ids = {ref: student["roster"]["id"] for ref, student in before.items()}
     students, heading = read_roster(roster, id_column, ids.values())
-    notebook, joined = assigning.assign(name, students, folder)
+    notebook, joined = assign(name, students, folder)
     print(
         f"Students must type the id that is in the column {heading}, such as {students[0]['id']}."
     )

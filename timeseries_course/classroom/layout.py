@@ -9,7 +9,7 @@ import nbformat
 
 from timeseries_course.classroom import updating
 from timeseries_course.classroom.renames import OLD_PATH, with_todays_imports
-from timeseries_course.locations import COURSE
+from timeseries_course.locations import COURSE, FOLDER_RECORD
 from timeseries_course.writing import back_up, write_whole
 
 LESSONS = "notebooks/[0-9][0-9]_*.ipynb"
@@ -17,9 +17,6 @@ PRIMERS = "notebooks/primers/P[0-9]_*.ipynb"
 SOLUTIONS = "notebooks/solutions/[0-9P][0-9]_*.ipynb"
 FILES = [LESSONS, PRIMERS, "stan/*.stan", "data/**/*.*", "docs/*.*", "LICENSE"]
 NOTEBOOKS = ["*.ipynb", "notebooks/**/*.ipynb", "*/handout/*.ipynb"]  # where a learner works
-FOLDER_RECORD = (
-    ".timeseries-course.json"  # what we wrote, so that we can tell what has been changed
-)
 
 
 def lay_out(
@@ -54,14 +51,6 @@ def lay_out(
 
 def is_for_work(path: Path) -> bool:
     return path.match(LESSONS) or path.match(PRIMERS)
-
-
-def work_folder() -> Path:
-    """The learner's folder that we are inside of, or else `work`."""
-    here = Path.cwd()
-    return next(
-        (one for one in (here, *here.parents) if (one / FOLDER_RECORD).is_file()), Path("work")
-    )
 
 
 def _place(

@@ -29,6 +29,7 @@ from timeseries_course.classroom.marking.questions import Stan
 from timeseries_course.classroom.marking.sheets import reference
 from timeseries_course.exercises.kinds import Mistake
 from timeseries_course.exercises.saved import Cell, Unreadable, checksum, on_disk, read_cells
+from timeseries_course.locations import work_folder
 from timeseries_course.plots.figure import in_notebook
 from timeseries_course.stan.errors import SetupError, StanError
 from timeseries_course.stan.program import load_program
@@ -111,7 +112,6 @@ class Work:
         from bs4 import BeautifulSoup
         from IPython.display import display
 
-        from timeseries_course.classroom.layout import work_folder
         from timeseries_course.classroom.pages import page
 
         if not (self.folder.parent / "key").is_dir():

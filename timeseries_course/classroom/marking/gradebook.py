@@ -15,13 +15,14 @@ TOTAL = "Final Points"  # Canvas makes an assignment of any heading but a few, s
 
 def gradebook(folders: list[Path], output: Path) -> str:
     """Write the table, and say what is in it."""
+    keys = [read_key(folder) for folder in folders]
     names = _headings(folders, output)
     students: dict[str, Row] = {}
     marks: dict[str, Row] = {}
     dropped: dict[str, str] = {}
     said = []
-    for name, folder in zip(names, folders):
-        key, rows = read_key(folder), current_marks(folder)
+    for name, folder, key in zip(names, folders, keys):
+        rows = current_marks(folder, key)
         codes = {ref: reference("", one["roster"]["id"]) for ref, one in key.students.items()}
         if students and not students.keys() & codes.values():
             raise ValueError(
@@ -57,7 +58,6 @@ def gradebook(folders: list[Path], output: Path) -> str:
 def _headings(folders: list[Path], output: Path) -> list[str]:
     names = [folder.resolve().name for folder in folders]
     for name, folder in zip(names, folders):
-        read_key(folder)
         if names.count(name) > 1 or name in [*_identity({"id": ""}), TOTAL]:
             raise ValueError(f"Two columns would have the heading {name}. Rename a folder.")
         if not (folder / MARKS).exists():

@@ -39,9 +39,11 @@ def grade(folder: Path, handed_in: Path, lessons: str | None = None) -> str:
     return said
 
 
-def current_marks(folder: Path) -> dict[str, Row]:
-    """Each student's row by reference, with any entries made in marks.csv since it was graded."""
-    key = read_key(folder)
+def current_marks(folder: Path, key: Key) -> dict[str, Row]:
+    """Each student's row by reference, with any entries made in marks.csv since it was graded.
+
+    The feedback is written again too, so that it shows the same marks.
+    """
     with sole_writer(folder):
         hand_ins = with_earlier_hand_ins(folder, key, "", [])
         rows, _ = _write_reports(folder, key, hand_ins, _remembered(folder))

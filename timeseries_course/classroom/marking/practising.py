@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from timeseries_course.locations import work_folder
 from timeseries_course.plots.figure import in_notebook
 
 
@@ -18,8 +19,7 @@ def practise(name: int | str, folder: str | Path | None = None) -> None:
     folder
         Where to put it. By default, inside your work folder. Name a new one to get new data.
     """
-    # These import nbformat, which would add a second to the first cell of every lesson.
-    from timeseries_course.classroom.layout import work_folder
+    # This imports nbformat, which would add a second to the first cell of every lesson.
     from timeseries_course.classroom.marking.assigning import ALONE, assign, find_set
 
     place = Path(folder).expanduser() if folder else work_folder() / find_set(str(name)).stem
