@@ -59,7 +59,7 @@ def test_everything_is_on_its_slide_and_large_enough(source, tmp_path):
         assert all(int(size) >= 1800 for size in slide._element.xpath("//a:rPr/@sz"))
     with zipfile.ZipFile(tmp_path / "deck.pptx") as archive:
         has_formula = any(b"oMath" in archive.read(name) for name in archive.namelist())
-    assert has_formula == ("@formula" in lessons.talk(source))
+    assert has_formula == bool(re.search("(@|```)formula", lessons.talk(source)))
 
 
 def test_a_question_is_followed_by_the_answer_that_the_lesson_checks():
