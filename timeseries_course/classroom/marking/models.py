@@ -23,10 +23,11 @@ from timeseries_course.stan.sampler import sample
 
 # For each variable, the mean, sd and effective sample size of each of its features.
 Summary = dict[str, dict[str, Sequence[float]]]
-# The second is for a program whose chains mix slowly, which may be right all the same.
+# The later ones are for a program whose chains mix slowly, which may be right all the same.
 RUNS: list[dict[str, Any]] = [
     {"warmup": 400, "draws": 500, "max_depth": 8},
     {"warmup": 1000, "draws": 1500, "adapt_delta": 0.9},
+    {"warmup": 1000, "draws": 5000, "adapt_delta": 0.95, "max_depth": 8},
 ]
 ENOUGH_ESS = 100
 MONTE_CARLO_ERRORS = 3
