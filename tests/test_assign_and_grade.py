@@ -626,10 +626,11 @@ model {
   b ~ normal(level + bias, sigma_b);
 }
 generated quantities {
-  vector[14] future;
+  vector[14] future, depth;
   real now = level[n];
   for (h in 1:14) {
     now = normal_rng(now, sigma_level);
+    depth[h] = now;
     future[h] = normal_rng(now, sigma_a);
   }
 }
@@ -637,7 +638,7 @@ generated quantities {
 fit = sample(program, work.stan_data("program"), warmup=400, draws=500)
 bias, sigma_level, readings = fit["bias"].mean(), fit["sigma_level"].mean(), fit["future"]
 steadier = "a" if fit["sigma_a"].mean() < fit["sigma_b"].mean() else "b"
-risk = np.mean(readings.min(axis=1) < gauges.limit[1])
+risk = np.mean(fit["depth"].min(axis=1) < gauges.limit[1])
 '''
 
 

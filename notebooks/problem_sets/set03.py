@@ -56,10 +56,12 @@ model {
   b ~ normal(level + bias, sigma_b);
 }
 generated quantities {
+  vector[14] future_level;
   vector[14] future;
   real now = level[n];
   for (h in 1:14) {
     now = normal_rng(now, sigma_level);
+    future_level[h] = now;
     future[h] = normal_rng(now, sigma_a);
   }
 }"""
@@ -115,12 +117,14 @@ QUESTIONS = [
     ),
     Number(
         "risk",
-        """A new rule starts tomorrow: watering gardens is forbidden as soon as gauge `a` reads below
-        `limit`. What is the probability that this happens within the 14 days?""",
+        """From tomorrow, a ferry will cross the reservoir every day. It cannot sail if the true level
+        is below `limit`, whatever the gauges read. What is the probability that this happens on at
+        least one of the 14 days?""",
         between=(0, 1),
-        method="""Find the lowest reading of each path, with `.min(axis=1)`. The answer is the share of
-        the paths in which that reading is below the limit.""",
-        reread="05: Keeping the paths in a `Forecast`",
+        method="""Save the future levels in your program too, as `future_level`. Find the lowest level
+        of each path, with `.min(axis=1)`. The answer is the share of the paths in which that level is
+        below the limit.""",
+        reread="07: Exercise 6: will the alarm ring?",
     ),
 ]
 
@@ -143,13 +147,13 @@ def draw(rng: np.random.Generator) -> Draw | None:
     last = rng.normal(now.means[-1, 0], np.sqrt(now.covs[-1, 0, 0]), (PATHS, 1))
     levels = last + rng.normal(0, sigma_level, (PATHS, 14)).cumsum(axis=1)
     paths = rng.normal(levels, np.std(a - level))
-    limit = np.quantile(paths.min(axis=1), rng.uniform(0.1, 0.9))
-    risk = np.mean(paths.min(axis=1) < limit)
+    limit = np.quantile(levels.min(axis=1), rng.uniform(0.1, 0.9))
+    risk = np.mean(levels.min(axis=1) < limit)
 
     steadier = "a" if noise[0] < noise[1] else "b"
     mistakes = {
-        "That is the chance on day 14 alone.": np.mean(paths[:, -1] < limit),
-        "That is for the level, without the gauge's noise.": np.mean(levels.min(axis=1) < limit),
+        "That is the chance on day 14 alone.": np.mean(levels[:, -1] < limit),
+        "That is for the readings, which include noise.": np.mean(paths.min(axis=1) < limit),
     }
     if any(abs(wrong - risk) < 0.1 for wrong in mistakes.values()):
         return None

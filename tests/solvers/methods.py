@@ -53,7 +53,8 @@ class Gaussian:
         self.cov = variance * (doubt + left @ np.linalg.solve(information, left.T))
 
     def paths(self, steps, noise=None):
-        cov = self.cov[-steps:, -steps:] + (noise or self.sigma) ** 2 * np.eye(steps)
+        noise = self.sigma if noise is None else noise
+        cov = self.cov[-steps:, -steps:] + noise**2 * np.eye(steps)
         return np.random.default_rng(0).multivariate_normal(self.mean[-steps:], cov, 2000)
 
 

@@ -28,7 +28,7 @@ def solve(how, gauges):
         "steadier": "a" if share < 0.5 else "b",
         "sigma_level": fit.ratio * fit.sigma,
         "readings": paths,
-        "risk": np.mean(paths.min(axis=1) < limit),
+        "risk": np.mean(fit.paths(14, 0).min(axis=1) < limit),
     }
 
 
@@ -41,13 +41,17 @@ def other(earlier, gauges):
     fit = sm.tsa.ARIMA(a, gap - gap.mean(), order=(0, 1, 1)).fit()
     share, ma, variance = fit.params
     paths = fit.simulate(14, anchor="end", repetitions=2000, exog=np.zeros(14), rng=0)[:, 0].T
-    paths += share * np.random.default_rng(1).normal(0, gap.std(), paths.shape)
+    rng, sigma_level = np.random.default_rng(1), (1 + ma) * np.sqrt(variance)
+    paths += share * rng.normal(0, gap.std(), paths.shape)
+    # The filter's variance is the gain, 1 + ma, times the observation variance, -ma * variance.
+    last = rng.normal(fit.forecast(exog=[0]), np.sqrt((1 + ma) * -ma * variance), (2000, 1))
+    levels = last + rng.normal(0, sigma_level, paths.shape).cumsum(axis=1)
     return {
         "bias": -stats.trim_mean(gap, 0.1),
         "steadier": "a" if share < 0.5 else "b",
-        "sigma_level": (1 + ma) * np.sqrt(variance),
+        "sigma_level": sigma_level,
         "readings": paths,
-        "risk": np.mean(paths.min(axis=1) < gauges.limit[1]),
+        "risk": np.mean(levels.min(axis=1) < gauges.limit[1]),
     }
 
 
