@@ -30,10 +30,9 @@ def metered(pid: int | None = None, include_root: bool = True) -> Iterator[Usage
     usage, finished = Usage(), threading.Event()
 
     def watch() -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            while not finished.wait(0.2):
-                now = gigabytes_in_use(psutil.Process(pid), include_root)
-                usage.gigabytes = max(usage.gigabytes, now)
+        while not finished.wait(0.2):
+            now = gigabytes_in_use(psutil.Process(pid), include_root)
+            usage.gigabytes = max(usage.gigabytes, now)
 
     threading.Thread(target=watch, daemon=True).start()
     start = time.perf_counter()

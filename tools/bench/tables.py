@@ -20,7 +20,8 @@ TIMED = [("AutoETS", 1000), (OURS, 1000), (OURS, 250), (OURS, 4000)]
 
 
 def measure() -> dict[str, Table]:
-    return {"totals": totals(), "tables": costs()}
+    # The costs come first, or the workers that `totals` leaves idle would count in their memory.
+    return {"tables": costs(), "totals": totals()}
 
 
 def totals() -> Table:
@@ -58,10 +59,8 @@ def costs() -> Table:
         # A process for each, so that none inherits another's memory or its running workers.
         script = f"from tools.bench.tables import seconds; print(seconds({method!r}, {count}))"
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        command = [sys.executable, "-c", script]
-        child = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE)
-        with metered(child.pid) as usage:
-            output, _ = child.communicate()
+        with metered(include_root=False) as usage:
+            output = subprocess.check_output([sys.executable, "-c", script], env=environment)
         row = {"Method": method, "Series": f"{count:,}", "Seconds": f"{float(output):.1f}"}
         rows.append(row | {"Peak GB": f"{usage.gigabytes:.2f}"})
     return rows
