@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from helpers import datasets, fit_ar, show
 from helpers.regression import lagged
 from timeseries_course.plots.diagrams import arrow, box, canvas
-from timeseries_course.plots.figure import BLUE, GREEN, GREY, ORANGE, PALETTE
+from timeseries_course.plots.figure import BLUE, GREEN, GREY, ORANGE
 from timeseries_course.plots.moving import Slider, moving
 from timeseries_course.plots.scene import Panel, Scene
 
@@ -17,7 +17,7 @@ WEEKS = np.arange(len(SALES))
 SUNSPOTS = datasets.sunspots().to_numpy()
 YEARS = 1700 + np.arange(len(SUNSPOTS))
 HORIZON, ORIGINS = 14, range(39, 90)
-METHODS = {"AR(2)": ORANGE, "naive": BLUE, "drift": PALETTE[1]}  # as plot_forecast has them
+METHODS = {"AR(2)": ORANGE, "naive": BLUE, "drift": GREEN}
 ORDERS, TRAINING_YEARS = range(1, 21), 40
 
 

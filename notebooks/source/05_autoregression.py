@@ -1099,7 +1099,7 @@ assert abs(by_arima.params["const"] - prices.mean()) < 5
 # ## The AR(2) is the best from only 14 of 51 origins
 # @figure moving_origin; origin=89; panels=2
 #
-# The AR(2) is orange, the naive forecast is blue, and drift is the dashed yellow line.
+# The AR(2) is orange, the naive forecast is blue, and drift is green.
 #
 # > Our first test is the one at the vertical line, and it was lucky. On average, the AR(2)'s MAE is
 # > 161, and each baseline's is about 150. Its 90% intervals have a coverage of only about 75%.
