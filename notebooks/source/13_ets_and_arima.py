@@ -800,10 +800,10 @@ plot_correlations(
 )
 
 # %% [markdown] tags=["worked"]
-# The negative bars at lags 1 and 12 suggest the airline model. But there is also a large bar at lag
-# 3, which that model cannot describe. So we also try three AR terms in place of the first MA term.
-# For each model, we drop the first 13 residuals. Then we compute the MAE of the others, and test
-# them.
+# The bars at lags 1 and 12 are negative, as the airline model expects, but both are only near the
+# edge of the band. The largest bar is at lag 3, which that model cannot describe. So we also try
+# three AR terms in place of the first MA term. For each model, we drop the first 13 residuals. Then
+# we compute the MAE of the others, and test them.
 
 # %% tags=["worked", "nbval-ignore-output"]
 results = {}
